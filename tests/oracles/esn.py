@@ -32,7 +32,7 @@ class Random:
     def uniform(self, *shape: int) -> Array:
         """Numbers in [-1, 1), drawn row by row."""
         draws = np.array([self.next() >> 8 for _ in range(int(np.prod(shape)))], dtype=float)
-        return draws.reshape(shape) / 2**23 - 1
+        return np.asarray(draws.reshape(shape) / 2**23 - 1)
 
 
 def features(window: Array, kinds: Sequence[int], feature_set: str, rate_hz: float) -> Array:
@@ -52,7 +52,7 @@ def features(window: Array, kinds: Sequence[int], feature_set: str, rate_hz: flo
         values.append(mean / MEAN_UNIT[kind] if kind else np.sign(mean) * np.log1p(abs(mean)))
     for kind, sd in zip(kinds, deviations, strict=True):
         values.append(_level(sd / DEVIATION_UNIT[kind]) if kind else np.log(sd + 0.01) / 2)
-    return np.clip(np.array(values), -FEATURE_LIMIT, FEATURE_LIMIT)
+    return np.array(values).clip(-FEATURE_LIMIT, FEATURE_LIMIT)
 
 
 def _axes(window: Array, kinds: Sequence[int], kind: int) -> Array | None:
