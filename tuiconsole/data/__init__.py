@@ -1,0 +1,1 @@
+"""Reads users' recordings and deals them to boards."""

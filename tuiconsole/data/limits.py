@@ -1,0 +1,8 @@
+"""The largest inputs that are read. docs/data.md lists them."""
+
+MAX_FILE_BYTES = 256_000_000
+MAX_TOTAL_BYTES = 2_000_000_000
+MAX_FOLDER_ENTRIES = 100_000
+MAX_VALUES = 400_000_000
+MAX_MAGNITUDE = 1e6
+MAX_RATE_RATIO = 1000

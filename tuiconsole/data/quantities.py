@@ -1,0 +1,68 @@
+"""The measured quantities, their units, and how people spell those."""
+
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+from math import pi
+
+from tuiconsole.errors import InputError
+
+# How many of the standard unit, which comes first, make one of each unit.
+SCALES: dict[str, dict[str, float]] = {
+    "acc": {"g": 1, "m/s2": 1 / 9.80665, "mg": 1e-3},
+    "gyr": {"deg/s": 1, "rad/s": 180 / pi, "mdps": 1e-3},
+    "mag": {"uT": 1, "gauss": 100, "mG": 0.1, "nT": 1e-3, "mT": 1e3},
+    "time": {"ms": 1, "s": 1e3, "us": 1e-3, "ns": 1e-6},
+}
+STANDARD = {quantity: next(iter(scales)) for quantity, scales in SCALES.items()}
+
+# ? is any character outside ASCII: a guessed code page can garble the signs for square,
+# degree and micro.
+_SPELLINGS = {
+    "acc": {"g": "gs?", "m/s2": r"mp?s(ec)?(2|\?|s)", "mg": "mg|millig"},
+    "gyr": {
+        "deg/s": r"dps|(deg|degrees?|\?)p?s(ec(ond)?)?",
+        "rad/s": "rad(ians?)?(p?s(ec(ond)?)?)?1?",
+        "mdps": "mdps|mdegs",
+    },
+    "mag": {
+        "uT": r"(u|\?|micro)t(esla)?",
+        "gauss": "g|gs|gauss",
+        "mG": "mg|mgauss|milligauss",
+        "nT": "nt",
+        "mT": "mt",
+    },
+    "time": {
+        "ms": "ms|msec|millis(econds?)?",
+        "s": "s|secs?|seconds?",
+        "us": r"(u|\?)s(ec)?|micros(econds?)?",
+        "ns": "ns|nanos(econds?)?",
+    },
+}
+
+
+@lru_cache(maxsize=1024)
+def unit_named(quantity: str, spelling: str) -> str | None:
+    plain = re.sub(r"[^\0-\x7f]+", "?", spelling.strip()).lower()
+    plain = re.sub(r"per|[^a-z0-9?]", "", plain)
+    units = _SPELLINGS[quantity].items()
+    return next((unit for unit, pattern in units if re.fullmatch(pattern, plain)), None)
+
+
+def is_unit(spelling: str) -> bool:
+    return any(unit_named(quantity, spelling) for quantity in SCALES)
+
+
+def parse_unit_options(options: Mapping[str, str]) -> dict[str, str]:
+    """Checks the user's --units, and spells them as SCALES does."""
+    chosen = {}
+    for name, spelling in options.items():
+        quantity = name.strip().lower()
+        if quantity not in SCALES:
+            raise InputError(f"--units knows {', '.join(SCALES)}, but not {name!r}.")
+        unit = unit_named(quantity, spelling)
+        if unit is None:
+            known = ", ".join(SCALES[quantity])
+            raise InputError(f"--units {quantity} takes one of {known}, not {spelling!r}.")
+        chosen[quantity] = unit
+    return chosen
