@@ -1,0 +1,1 @@
+"""The Textual console: it shows state and sends commands."""

@@ -1,0 +1,174 @@
+"""The console: lays out the panes, and turns keys into commands."""
+
+import asyncio
+from functools import partial
+from itertools import cycle
+from typing import ClassVar
+
+from textual.app import App, ComposeResult
+from textual.binding import BindingType
+from textual.containers import Horizontal, Vertical
+from textual.widgets import Input
+
+from tuiconsole.boards.fleet import Fleet
+from tuiconsole.boards.log import KEPT_LINES, harmless
+from tuiconsole.commands import upkeep
+from tuiconsole.commands.opening import Boards
+from tuiconsole.commands.runner import Runner
+from tuiconsole.commands.table import BY_NAME
+from tuiconsole.ui import dialogue, theme
+from tuiconsole.ui.dialogue import Dialogue, Order
+from tuiconsole.ui.dispatch import Dispatcher
+from tuiconsole.ui.help import Help
+from tuiconsole.ui.keys import COMMAND_KEYS, CONSOLE_KEYS
+from tuiconsole.ui.palette import Palette
+from tuiconsole.ui.panes.bars import KeyBar, StatusBar
+from tuiconsole.ui.panes.boards import BoardsPane
+from tuiconsole.ui.panes.curve import CurvePane
+from tuiconsole.ui.panes.log import LogPane
+from tuiconsole.ui.panes.pane import Pane
+from tuiconsole.ui.panes.score import ScorePane
+from tuiconsole.ui.panes.weights import WeightsPane
+from tuiconsole.ui.selection import Selection
+
+DEMO_ROUNDS = 10
+_FRAME_SECONDS = 1 / 15
+_ZOOMS = ("zoom-log", "zoom-weights", "zoom-learning", "")
+_WHILE_TYPING = ("cancel", "scroll_log", "palette", "quit")
+
+
+class ConsoleApp(App[None]):
+    TITLE = "tuiconsole"
+    CSS_PATH = "console.tcss"
+    AUTO_FOCUS = None
+    ENABLE_COMMAND_PALETTE = False
+    BINDINGS: ClassVar[list[BindingType]] = [*CONSOLE_KEYS, *COMMAND_KEYS]
+
+    def __init__(
+        self, fleet: Fleet, boards: Boards, demo: bool = False, pace: float = upkeep.WATCHABLE_PACE
+    ) -> None:
+        super().__init__()
+        self.register_theme(theme.THEME)
+        self.theme = theme.THEME.name
+        self.fleet, self.selection = fleet, Selection(fleet)
+        self.runner = Runner(fleet, interactive=True)
+        self.status = StatusBar(self.selection, self.runner)
+        self._dispatcher = Dispatcher(self.runner, self.status, self.run_worker)
+        self._boards_pane, self._log_pane = BoardsPane(self.selection), LogPane(self.selection)
+        self._input_line = Input(select_on_focus=False, compact=True)
+        self._input_line.cursor_blink = False
+        self._to_open, self._demo, self._pace = boards, demo, pace
+        self._zooms = cycle(_ZOOMS)
+        self._panes: list[Pane] = []
+        self._stale = True
+
+    def compose(self) -> ComposeResult:
+        yield self._boards_pane
+        with Horizontal(id="columns"):
+            with Vertical(id="left"):
+                yield WeightsPane(self.selection)
+                with Vertical(id="serial"):
+                    yield self._log_pane
+                    yield self._input_line
+            with Vertical(id="learning"):
+                yield CurvePane(self.selection)
+                yield ScorePane(self.selection)
+        yield self.status
+        yield KeyBar(self.selection)
+
+    def on_mount(self) -> None:
+        self._panes = list(self.query(Pane))
+        self.fleet.listeners.append(self._mark_stale)
+        self.screen.screen_layout_refresh_signal.subscribe(self, lambda _: self._mark_stale())
+        self.set_interval(_FRAME_SECONDS, self._draw_frame)
+        self.run_worker(self._open_boards())
+        self.run_worker(self.fleet.watch())
+
+    def on_unmount(self) -> None:
+        self.fleet.listeners.remove(self._mark_stale)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        """Keys belong to the palette or the help while one is open."""
+        if len(self.screen_stack) > 1:
+            return False
+        return not self.focused or action in _WHILE_TYPING
+
+    async def action_palette(self) -> None:
+        await self._hold(dialogue.from_palette(self.selection))
+
+    async def action_command(self, name: str) -> None:
+        await self._hold(dialogue.from_key(BY_NAME[name], self.selection))
+
+    async def action_help(self) -> None:
+        await self.push_screen(Help())
+
+    def action_select(self, step: int) -> None:
+        self.selection.move(step)
+
+    def action_mark(self) -> None:
+        self.selection.toggle_mark()
+
+    def action_mark_all(self) -> None:
+        self.selection.toggle_all()
+
+    def action_scroll_log(self, pages: int) -> None:
+        self._log_pane.scroll_pages(pages)
+
+    def action_scroll_log_to_end(self, direction: int) -> None:
+        self._log_pane.scroll_lines(direction * KEPT_LINES)
+
+    def action_zoom(self) -> None:
+        self.query_one("#columns").set_classes(next(self._zooms))
+
+    def action_type(self) -> None:
+        if self.query_one("#columns").classes - {"zoom-log"}:
+            self.query_one("#columns").set_classes("")
+            self._zooms = cycle(_ZOOMS)
+        self.screen.set_focus(self._input_line)
+        self._mark_stale()
+
+    def action_cancel(self) -> None:
+        if self.focused:
+            self.screen.set_focus(None)
+            self._mark_stale()
+        else:
+            self.runner.cancel_all()
+
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        board = self.selection.board
+        event.input.clear()
+        order = Order(BY_NAME["send"], [event.value], [board] if board and board.connected else [])
+        self._dispatcher.submit(order, quietly=True)
+
+    async def _hold(self, questions: Dialogue) -> None:
+        if first := self._dispatcher.advance(questions):
+            await self.push_screen(Palette(first, partial(self._dispatcher.advance, questions)))
+
+    async def _open_boards(self) -> None:
+        with self._dispatcher.reporting_errors():
+            await self._to_open.open(self.fleet, pace=self._pace)
+            if self._demo:
+                rounds = [str(DEMO_ROUNDS)]
+                self._dispatcher.submit(Order(BY_NAME["federate"], rounds, self.fleet.connected))
+        with self._dispatcher.reporting_errors():
+            found = await asyncio.to_thread(upkeep.port_choices, self.fleet, (), ())
+            self._boards_pane.found = found
+        self._mark_stale()
+
+    def _mark_stale(self) -> None:
+        self._stale = True
+
+    def _draw_frame(self) -> None:
+        if not self._stale or not self.is_running:
+            return
+        self._stale = False
+        for pane in self._panes:
+            pane.sync()
+        board = self.selection.board
+        hint = f"send text to {harmless(board.name)}" if board else ""
+        self._input_line.placeholder = hint if self.focused or not hint else f"/ {hint}"
+
+
+async def run_console(fleet: Fleet, boards: Boards, *, demo: bool = False) -> None:
+    """Opens `boards` in the fleet, which stays the caller's to close, and runs until quit."""
+    await ConsoleApp(fleet, boards, demo).run_async()

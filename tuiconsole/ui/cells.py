@@ -1,0 +1,69 @@
+"""Styled rows of text. They are built from segments, so nothing is ever parsed as markup."""
+
+from functools import cache
+
+from rich.cells import cell_len, chop_cells, set_cell_size
+from rich.segment import Segment
+from rich.style import Style
+
+from tuiconsole.boards.log import harmless
+from tuiconsole.ui import theme
+
+Row = list[Segment]
+
+
+@cache
+def _style(colour: str, on: str | None, bold: bool) -> Style:
+    return Style(color=colour, bgcolor=on, bold=bold)
+
+
+def ink(text: str, colour: str = theme.TEXT, on: str | None = None, bold: bool = False) -> Segment:
+    return Segment(harmless(text), _style(colour, on, bold))
+
+
+def muted(text: str) -> Segment:
+    return ink(text, theme.MUTED)
+
+
+def width_of(row: Row) -> int:
+    return Segment.get_line_length(row)
+
+
+def fit(text: str, width: int, right: bool = False) -> str:
+    """Exactly `width` cells: padded, or cut with an ellipsis."""
+    if (spare := width - cell_len(text)) < 0:
+        return set_cell_size(text, width - 1) + "…" if width > 0 else ""
+    return " " * spare + text if right else text + " " * spare
+
+
+def spread(left: Row, right: Row, width: int) -> Row:
+    return [*left, ink(" " * max(0, width - width_of(left) - width_of(right))), *right]
+
+
+def highlighted(row: Row, width: int) -> Row:
+    backdrop = _style(theme.TEXT, theme.HIGHLIGHT, False)
+    return list(Segment.apply_style(spread(row, [], width), backdrop))
+
+
+def wrap(text: str, width: int) -> list[str]:
+    """Breaks at spaces where it can, and keeps the spacing of a board's own tables."""
+    lines, width = [], max(2, width)
+    while cell_len(text) > width:
+        head = chop_cells(text[: 2 * width], width)[0]
+        space = text.rfind(" ", width // 2, len(head) + 1)
+        lines.append(text[:space] if space > 0 else head)
+        text = text[space + 1 :] if space > 0 else text[len(head) :]
+    return [*lines, text]
+
+
+def notice(text: str, width: int, height: int) -> list[Row]:
+    """What an empty pane says, in its middle."""
+    lines = wrap(text, width)
+    above: list[Row] = [[] for _ in range((height - len(lines)) // 2)]
+    return above + [[muted(line.center(width))] for line in lines]
+
+
+def window_around(position: int, count: int, height: int) -> range:
+    """The items to show of a list that may be taller than its pane."""
+    first = max(0, min(position - height // 2, count - height))
+    return range(first, min(count, first + height))

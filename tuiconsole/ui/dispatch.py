@@ -1,0 +1,54 @@
+"""Carries out what the operator asks for, and turns every ending into a message."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
+
+from tuiconsole.commands.runner import Runner
+from tuiconsole.errors import TuiconsoleError
+from tuiconsole.ui.dialogue import Dialogue, Order, Question
+from tuiconsole.ui.panes.bars import StatusBar
+
+
+class Dispatcher:
+    def __init__(
+        self, runner: Runner, status: StatusBar, start: Callable[[Awaitable[None]], object]
+    ) -> None:
+        self._runner, self._status, self._start = runner, status, start
+
+    def advance(self, dialogue: Dialogue, answer: str | None = None) -> Question | None:
+        """The dialogue's next question. After its last, the command starts."""
+        with self.reporting_errors():
+            try:
+                return next(dialogue) if answer is None else dialogue.send(answer)
+            except StopIteration as end:
+                if end.value:
+                    self.submit(end.value)
+        return None
+
+    def submit(self, order: Order, quietly: bool = False) -> None:
+        self._start(self._run(order, quietly))
+
+    def report(self, message: str, failed: bool = False) -> None:
+        self._status.show(message, failed)
+        self._runner.fleet.log.add("console", "error" if failed else "note", message)
+
+    @contextmanager
+    def reporting_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except TuiconsoleError as error:
+            self.report(str(error), failed=True)
+        except Exception as error:  # A defect in one command must not end every board's session.
+            self.report(f"Unexpected {type(error).__name__}: {error}", failed=True)
+
+    async def _run(self, order: Order, quietly: bool) -> None:
+        self._status.show("")
+        with self.reporting_errors():
+            try:
+                outcome = await self._runner.run(*order)
+            except asyncio.CancelledError:
+                self.report(f"Cancelled {order.command.name}")
+                raise
+            if not quietly:
+                self.report(outcome.message)

@@ -1,0 +1,44 @@
+"""The help screen, made from the command table and the key bindings."""
+
+from collections.abc import Iterable
+from typing import ClassVar
+
+from rich.table import Table
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import VerticalScroll
+from textual.screen import ModalScreen
+from textual.widgets import Static
+
+from tuiconsole.commands.command import Command
+from tuiconsole.commands.table import COMMANDS
+from tuiconsole.ui import theme
+from tuiconsole.ui.keys import CONSOLE_KEYS
+
+
+class Help(ModalScreen[None]):
+    AUTO_FOCUS = "VerticalScroll"
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,q,question_mark,ctrl+c", "dismiss")]
+
+    def compose(self) -> ComposeResult:
+        with VerticalScroll() as page:
+            page.border_title, page.border_subtitle = "Help", "↑↓ scroll · esc close"
+            yield Static("Commands", classes="heading")
+            yield _table((c.key, "\n".join((c.name, *_spelled_out(c))), c.help) for c in COMMANDS)
+            yield Static("Keys", classes="heading")
+            yield _table(
+                (k.key_display or "", k.description) for k in CONSOLE_KEYS if k.description
+            )
+
+
+def _spelled_out(command: Command) -> list[str]:
+    """The aliases that the command's name does not give away."""
+    return [alias for alias in command.aliases if alias not in command.name]
+
+
+def _table(rows: Iterable[tuple[str, ...]]) -> Static:
+    table = Table.grid(padding=(0, 2))
+    for key, *words in rows:
+        table.add_row(Text(key, f"bold {theme.ACCENT}"), *map(Text, words))
+    return Static(table)

@@ -1,0 +1,80 @@
+"""The two lines at the foot of the screen: progress or the last message, and the keys."""
+
+from tuiconsole.commands.runner import Runner, Work
+from tuiconsole.commands.table import COMMANDS
+from tuiconsole.ui import theme
+from tuiconsole.ui.cells import Row, fit, ink, muted, spread, width_of
+from tuiconsole.ui.panes.pane import Pane
+from tuiconsole.ui.selection import Selection
+
+_ERROR_SECONDS = 4
+_ALWAYS = ((":", "commands"), ("?", "help"), ("q", "quit"))
+
+
+def key_hints(*hints: tuple[str, str], enabled: bool = True) -> Row:
+    colours = (theme.ACCENT, theme.TEXT) if enabled else (theme.LINE, theme.MUTED)
+    return [
+        segment
+        for key, meaning in hints
+        for segment in (ink(f" {key}", colours[0], bold=True), ink(f" {meaning} ", colours[1]))
+    ]
+
+
+class StatusBar(Pane):
+    def __init__(self, selection: Selection, runner: Runner) -> None:
+        super().__init__(selection)
+        self.message, self.failed = "", False
+        self._hides_progress = False
+        self._runner = runner
+
+    def show(self, message: str, failed: bool = False) -> None:
+        self.message, self.failed = message, failed
+        self._hides_progress = failed
+        if failed:
+            self.set_timer(_ERROR_SECONDS, self._reveal_progress)
+
+    def _reveal_progress(self) -> None:
+        self._hides_progress = False
+        self.sync()
+
+    def draw(self, width: int, height: int) -> list[Row]:
+        running = self._runner.running
+        if running and not self._hides_progress:
+            return [_progress(running[-1], len(running) - 1, width)]
+        if not self.message:
+            return []
+        sign = ink("× ", theme.RED, bold=True) if self.failed else ink("✓ ", theme.GREEN)
+        cancel = key_hints(("esc", "cancel")) if running else []
+        text = fit(self.message, width - width_of([sign, *cancel]))
+        return [[sign, ink(text, theme.RED if self.failed else theme.TEXT), *cancel]]
+
+
+class KeyBar(Pane):
+    def draw(self, width: int, height: int) -> list[Row]:
+        if self.screen.focused:
+            return [key_hints(("enter", "send"), ("esc", "back to the keys"))]
+        always = key_hints(*_ALWAYS)
+        keyed = [command for command in COMMANDS if command.key]
+        if self.fleet.connected:
+            keyed.sort(key=lambda command: not command.in_footer)
+        else:
+            keyed = [command for command in keyed if command.applies(self.fleet)]
+        row: Row = []
+        for command in keyed:
+            word = min((command.name, *command.aliases), key=len)
+            hint = key_hints((command.key, word), enabled=command.applies(self.fleet))
+            if width_of([*row, *hint, *always]) > width:
+                break
+            row += hint
+        return [spread(row, always, width)]
+
+
+def _progress(work: Work, others: int, width: int) -> Row:
+    name = work.command.name + (f" (+{others} more)" if others else "")
+    left, right = [ink(f"{name} ", theme.ORANGE, bold=True)], key_hints(("esc", "cancel"))
+    if work.fraction is not None:
+        fraction, length = min(1.0, work.fraction), width // 3
+        done = round(fraction * length)
+        left += [ink("━" * done, theme.ORANGE), ink("━" * (length - done), theme.LINE)]
+        left.append(ink(f" {fraction:4.0%}  "))
+    return [*left, muted(fit(work.stage or "…", width - width_of(left + right))), *right]

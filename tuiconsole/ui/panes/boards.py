@@ -1,0 +1,88 @@
+"""The table of boards."""
+
+from collections.abc import Sequence
+
+from rich.segment import Segment
+
+from tuiconsole.boards.board import Board
+from tuiconsole.commands.command import Choice
+from tuiconsole.ui import theme
+from tuiconsole.ui.cells import Row, fit, highlighted, ink, muted, width_of, window_around
+from tuiconsole.ui.panes import board_state
+from tuiconsole.ui.panes.fetched import Fetched
+from tuiconsole.ui.panes.pane import Pane
+from tuiconsole.ui.selection import Selection
+from tuiconsole.wire.messages import Holding
+
+_HEADINGS = ("", "board", "link", "profile", "model", "own/pooled", "state")
+_WIDEST_NAME = 16
+_ROOMY = 100
+
+
+class BoardsPane(Pane):
+    def __init__(self, selection: Selection) -> None:
+        super().__init__(selection)
+        self.found: Sequence[Choice] = ()  # what could be connected, listed while nothing is
+        self._holdings = Fetched[list[Holding]](self)
+
+    def draw(self, width: int, height: int) -> list[Row]:
+        count, marked = len(self.fleet.boards), len(self.selection.marked)
+        title = f"Boards · {count}" + (f" · {marked} marked" if marked else "")
+        self.caption(title, self._whose_data())
+        room = max(3, self.screen.size.height // 5)
+        rows = self._table(width, room) if count else self._invitation()[: room + 1]
+        self.want_rows(len(rows))
+        return rows
+
+    def _table(self, width: int, room: int) -> list[Row]:
+        shown = window_around(self.selection.position, len(self.fleet.boards), room)
+        table = [[[muted(heading)] for heading in _HEADINGS]]
+        table += [self._cells(self.fleet.boards[index]) for index in shown]
+        gap = 4 if width >= _ROOMY else 1
+        widths = [max(map(width_of, column)) + gap for column in zip(*table, strict=True)]
+        widths[0] = width_of(table[1][0]) + 1
+        rows = [
+            [
+                segment
+                for cell, cell_width in zip(cells, widths, strict=True)
+                for segment in Segment.adjust_line_length(cell, cell_width, muted("").style)
+            ]
+            for cells in table
+        ]
+        selected = 1 + shown.index(self.selection.position)
+        rows[selected] = highlighted(rows[selected], width)
+        return rows
+
+    def _cells(self, board: Board) -> list[Row]:
+        status, model = board.seen.status, board.seen.model
+        cursor = "▌" if board is self.selection.board else " "
+        mark = "✓ " if board in self.selection.marked else "  "
+        return [
+            [ink(cursor, theme.ACCENT), ink(mark, theme.ORANGE), *board_state.led(board)],
+            [ink(_short(board.name), self.selection.colour_of(board.name), bold=True)],
+            board_state.link(board),
+            [ink(_short(board.profile))],
+            [ink(_short(model.name)) if model else muted("none")],
+            [ink(f"{status.samples:,}"), muted("/"), ink(f"{status.pooled:,}")] if status else [],
+            board_state.state(board, self.fleet),
+        ]
+
+    def _invitation(self) -> list[Row]:
+        if not self.found:
+            return [[muted("Connecting…")]]
+        key = ink("c", theme.ACCENT, bold=True)
+        return [
+            [ink("No board is connected. Press "), key, ink(" to connect to one of these:")],
+            *([ink(f"  {port.value}  ", theme.ACCENT), muted(port.help)] for port in self.found),
+        ]
+
+    def _whose_data(self) -> str:
+        if (board := self.selection.board) is None:
+            return ""
+        held = [h for h in self._holdings.get(board, board.holdings) or () if h.samples]
+        parts = " · ".join(f"{self.fleet.name_of(h.origin)} {h.samples:,}" for h in held)
+        return f"{board.name} holds data from {parts}" if held else ""
+
+
+def _short(name: str) -> str:
+    return fit(name, _WIDEST_NAME).rstrip()

@@ -1,0 +1,102 @@
+"""The selected board's last validation: confusion matrix and figures."""
+
+import math
+
+from rich.cells import cell_len
+from textual.widget import Widget
+
+from tuiconsole.boards.views import Evaluation
+from tuiconsole.ui import theme
+from tuiconsole.ui.cells import Row, fit, ink, muted, notice
+from tuiconsole.ui.panes.pane import Pane
+
+_WIDEST_LABEL = 10
+_NARROWEST_CELL = 3
+_SHADES = 8
+_ROWS_AROUND_MATRIX = 3
+_FEWEST_CLASSES = 3
+_ROWS_LEFT_FOR_CURVE = 7
+
+
+class ScorePane(Pane):
+    def inputs(self) -> tuple[object, ...]:
+        board = self.selection.board
+        if board is None:
+            return ()
+        # The curve gains a point with every evaluation.
+        curve = board.seen.curve
+        return board.name, id(board.seen.evaluation), curve[-1] if curve else None, self._room()
+
+    def draw(self, width: int, height: int) -> list[Row]:
+        board = self.selection.board
+        evaluation = board.seen.evaluation if board else None
+        if evaluation is None or not evaluation.labels:
+            self.caption(self.titled("Validation"))
+            self.want_rows(_FEWEST_CLASSES + _ROWS_AROUND_MATRIX)
+            return notice("Validate a trained board to see its confusion matrix.", width, height)
+        title = f"{self.titled('Validation')} · {evaluation.windows:,} windows"
+        self.caption(title, evaluation.source)
+        rows = _matrix(evaluation, width, self._room()) + _figures(evaluation, width)
+        self.want_rows(len(rows))
+        return rows
+
+    def _room(self) -> int:
+        """The most rows that the matrix may take from the curve above it."""
+        column = self.parent.size.height if isinstance(self.parent, Widget) else 0
+        return max(_FEWEST_CLASSES, column - _ROWS_AROUND_MATRIX - _ROWS_LEFT_FOR_CURVE)
+
+
+def _matrix(evaluation: Evaluation, width: int, room: int) -> list[Row]:
+    labels = evaluation.labels
+    margin = min(_WIDEST_LABEL, max(len("true ↓"), *map(cell_len, labels)))
+    cell = (width - margin - 1) // len(labels)
+    if len(labels) > room or cell < max(_NARROWEST_CELL, len(str(evaluation.confusion.max()))):
+        return _weakest_classes(evaluation, width, room)
+    tall = 3 if room >= 5 * len(labels) else 1
+    heads = (fit(label, cell - 1).strip() for label in labels)
+    rows = [[muted(fit("true ↓", margin, True) + " "), *(muted(_centred(h, cell)) for h in heads)]]
+    for true, counts in enumerate(evaluation.confusion.tolist()):
+        for y in range(tall):
+            worded = y == tall // 2
+            row = [ink(fit(labels[true] if worded else "", margin, right=True) + " ")]
+            for predicted, count in enumerate(counts):
+                share = math.ceil(_SHADES * count / max(1, sum(counts))) / _SHADES
+                hue = theme.ACCENT if predicted == true else theme.ORANGE
+                shade = theme.blend(theme.SURFACE, hue, 0.85 * share)
+                colour = theme.BACKGROUND if share > 0.6 else theme.TEXT if count else theme.MUTED
+                text = _centred(str(count or "·") if worded else "", cell)
+                row.append(ink(text, colour, on=shade, bold=bool(count)))
+            rows.append(row)
+    return rows
+
+
+def _weakest_classes(evaluation: Evaluation, width: int, room: int) -> list[Row]:
+    """Stands in for a matrix that does not fit."""
+    totals = evaluation.confusion.sum(axis=1).tolist()
+    right = evaluation.confusion.diagonal().tolist()
+    classes = zip(evaluation.labels, right, totals, strict=True)
+    recalls = sorted((hits / total, label) for label, hits, total in classes if total)
+    return [
+        [muted("lowest recall (z for the matrix)")],
+        *([ink(fit(label, width - 5)), ink(f"{share:5.0%}")] for share, label in recalls[:room]),
+    ]
+
+
+def _figures(evaluation: Evaluation, width: int) -> list[Row]:
+    figures = {
+        "accuracy": evaluation.accuracy,
+        "precision": evaluation.precision,
+        "recall": evaluation.recall,
+        "F1": evaluation.f1,
+    }
+    spare = max(0, width - 32) // len(figures)
+    widths = [max(len(name), 6) + 1 + spare for name in figures]
+    columns = list(zip(figures.items(), widths, strict=True))
+    return [
+        [muted(name.rjust(size)) for (name, _), size in columns],
+        [ink(f"{value:.1%}".rjust(size), bold=True) for (_, value), size in columns],
+    ]
+
+
+def _centred(text: str, width: int) -> str:
+    return fit(" " * ((width - cell_len(text)) // 2) + text, width)

@@ -1,0 +1,98 @@
+"""The live heatmap of the selected board's weights."""
+
+from collections.abc import Hashable, Sequence
+
+import numpy as np
+from rich.cells import cell_len
+
+from tuiconsole.boards.views import Heatmap
+from tuiconsole.ui import theme
+from tuiconsole.ui.cells import Row, fit, ink, muted, notice, spread, width_of
+from tuiconsole.ui.panes.fetched import Fetched
+from tuiconsole.ui.panes.pane import Pane
+from tuiconsole.ui.selection import Selection
+
+# Blue against orange stays apart under every common colour blindness; lightness gives the size.
+_NEGATIVE = (theme.SURFACE, "#1d5fa8", "#4aa3f0", "#c4e6ff")
+_POSITIVE = (theme.SURFACE, "#9c4a16", "#f08c2e", "#ffe2ad")
+_STEPS_BETWEEN_STOPS = 5
+_WIDEST_LABEL = 12
+
+
+def _ramp(stops: Sequence[str]) -> list[str]:
+    return [
+        theme.blend(stops[index], stops[index + 1], step / _STEPS_BETWEEN_STOPS)
+        for index in range(len(stops) - 1)
+        for step in range(1, _STEPS_BETWEEN_STOPS + 1)
+    ]
+
+
+_SCALE = [*reversed(_ramp(_NEGATIVE)), theme.SURFACE, *_ramp(_POSITIVE)]
+_SWATCHES = [ink(" ", on=colour) for colour in _SCALE]
+_ZERO = len(_SCALE) // 2
+
+
+class WeightsPane(Pane):
+    def __init__(self, selection: Selection) -> None:
+        super().__init__(selection)
+        self.heatmap: Heatmap | None = None
+        self._fetched = Fetched[Heatmap](self)
+
+    def sync(self) -> None:
+        board, self.heatmap = self.selection.board, None
+        size = (self.size.height - 1, self.size.width - self._margin())
+        if board and min(size) > 0:
+            self.heatmap = self._fetched.get(board, lambda: board.heatmap(*size), size)
+        super().sync()
+
+    def inputs(self) -> Hashable:
+        return self.titled(""), self._fetched.answers, self.heatmap is None, self._labels()
+
+    def draw(self, width: int, height: int) -> list[Row]:
+        heatmap, margin, labels = self.heatmap, self._margin(), self._labels()
+        shape = "{} classes × {} inputs".format(*heatmap.full_shape) if heatmap else ""
+        self.caption(self.titled("Weights"), shape)
+        if heatmap is None or not heatmap.cells.size or not labels:
+            return notice("The weights of the selected board appear here.", width, height)
+        levels = np.nan_to_num(heatmap.cells / (heatmap.scale or 1)).clip(-1, 1)
+        count, columns = levels.shape
+        across = np.arange(width - margin) * columns // (width - margin)
+        swatches = np.rint(levels[:, across] * _ZERO).astype(int) + _ZERO
+        tall = max(1, (height - 1) // count)
+        rows: list[Row] = []
+        for index, line in enumerate(swatches.tolist()):
+            cells = [_SWATCHES[level] for level in line]
+            label = _row_label(labels, index, count)
+            for y in range(tall):
+                name = label if y == (tall - 1) // 2 else ""
+                rows.append([ink(fit(name, margin - 1, right=True) + " "), *cells])
+        gap: list[Row] = [[] for _ in range(height - 1 - len(rows))]
+        return [*rows, *gap, spread([ink(" " * margin)], _legend(heatmap, width - margin), width)]
+
+    def _labels(self) -> tuple[str, ...]:
+        board = self.selection.board
+        return board.seen.model.labels if board and board.seen.model else ()
+
+    def _margin(self) -> int:
+        return min(_WIDEST_LABEL, max(map(cell_len, self._labels()), default=0)) + 1
+
+
+def _row_label(labels: Sequence[str], row: int, rows: int) -> str:
+    """A row that stands for several classes names its first, and counts the others."""
+    first, end = (index * len(labels) // rows for index in (row, row + 1))
+    return labels[first] if end - first <= 1 else f"+{end - first - 1} {labels[first]}"
+
+
+def _legend(heatmap: Heatmap, width: int) -> Row:
+    if not heatmap.scale:
+        return [muted("all zero: nothing learned yet")]
+    low, high = muted(f"{-heatmap.scale:.3g} "), muted(f" {heatmap.scale:+.3g}")
+    side = max(1, (width - width_of([low, high]) - 3) // 2)
+    steps = [round(step * _ZERO / side) for step in range(1, side + 1)]
+    return [
+        low,
+        *(ink("━", _SCALE[_ZERO - step]) for step in reversed(steps)),
+        muted(" 0 "),
+        *(ink("━", _SCALE[_ZERO + step]) for step in steps),
+        high,
+    ]
