@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import html
 import os
 import re
 import tempfile
@@ -9,12 +10,36 @@ from pathlib import Path
 
 from tuiconsole.boards.fleet import Fleet
 from tuiconsole.commands.opening import Boards
+from tuiconsole.ui import braille
 from tuiconsole.ui.app import ConsoleApp
 
 PICTURE = Path(__file__).parent.parent / "docs" / "screenshot.svg"
 # The picture is taken while the demo trains, this far through its rounds.
 FRACTION = 0.63
 PACE = 60.0
+# The grid of Rich's SVG export.
+CELL_WIDTH, CELL_HEIGHT, BASELINE = 12.2, 24.4, 18.5
+
+Box = tuple[float, float, float, float]  # left, top, width and height, as parts of a cell
+_UP, _DOWN = (0.44, 0, 0.12, 0.53), (0.44, 0.47, 0.12, 0.53)
+_LEFT, _RIGHT = (0, 0.47, 0.56, 0.06), (0.44, 0.47, 0.56, 0.06)
+_LINES: dict[str, list[Box]] = {
+    "─": [(0, 0.47, 1, 0.06)],
+    "━": [(0, 0.38, 1, 0.24)],
+    "▌": [(0, 0, 0.5, 1)],
+    "│": [_UP, _DOWN],
+    "┤": [_UP, _DOWN, _LEFT],
+    "╭": [_DOWN, _RIGHT],
+    "╮": [_DOWN, _LEFT],
+    "╰": [_UP, _RIGHT],
+    "╯": [_UP, _LEFT],
+}
+_TEXT = re.compile(
+    r'<text class="(?P<style>[^"]+-r\d+)" x="(?P<x>[^"]+)" y="(?P<y>[^"]+)"[^>]*>'
+    r"(?P<text>[^<]*)</text>"
+)
+_DRAWN = "".join(_LINES) + "\u2800-\u28ff"
+_PIECE = re.compile(rf"─+|━+|[{_DRAWN}]|[^\s{_DRAWN}]+")
 
 
 async def capture(columns: int, rows: int) -> str:
@@ -29,8 +54,41 @@ async def capture(columns: int, rows: int) -> str:
 
 
 def self_contained(svg: str) -> str:
-    """Drops the web fonts and the comment that link to other sites."""
-    return re.sub(r"@font-face \{.*?\}|<!--.*?-->", "", svg, flags=re.DOTALL)
+    """Drops the web fonts, and lays the picture out so that it does not depend on a font."""
+    svg = re.sub(r"@font-face \{.*?\}|<!--.*?-->", "", svg, flags=re.DOTALL)
+    return _TEXT.sub(_place, svg)
+
+
+def _place(run: re.Match[str]) -> str:
+    """Gives each word its own position, and draws lines and braille as shapes."""
+    style, left, top = run["style"], float(run["x"]), float(run["y"]) - BASELINE
+    shapes = []
+    for piece in _PIECE.finditer(html.unescape(run["text"])):
+        text, x = piece[0], left + piece.start() * CELL_WIDTH
+        if boxes := _boxes(text[0]):
+            further = len(text) - 1
+            path = "".join(
+                f"M{x + a * CELL_WIDTH:.1f} {top + b * CELL_HEIGHT:.1f}"
+                f"h{(w + further) * CELL_WIDTH:.1f}v{h * CELL_HEIGHT:.1f}"
+                f"h{-(w + further) * CELL_WIDTH:.1f}z"
+                for a, b, w, h in boxes
+            )
+            shapes.append(f'<path class="{style}" d="{path}"/>')
+        else:
+            place = f'x="{x:.1f}" y="{run["y"]}" textLength="{len(text) * CELL_WIDTH:.1f}"'
+            shapes.append(f'<text class="{style}" {place}>{html.escape(text)}</text>')
+    return "".join(shapes)
+
+
+def _boxes(character: str) -> list[Box]:
+    if 0 < (bits := ord(character) - braille.BLANK) < 256:
+        return [
+            (column / 2 + 0.08, row / 4 + 0.04, 0.34, 0.17)
+            for row, pair in enumerate(braille.DOTS)
+            for column, dot in enumerate(pair)
+            if bits & dot
+        ]
+    return _LINES.get(character, [])
 
 
 def main() -> None:

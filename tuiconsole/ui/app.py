@@ -80,6 +80,7 @@ class ConsoleApp(App[None]):
         self._panes = list(self.query(Pane))
         self.fleet.listeners.append(self._mark_stale)
         self.screen.screen_layout_refresh_signal.subscribe(self, lambda _: self._mark_stale())
+        self.watch(self.screen, "focused", self._mark_stale)
         self.set_interval(_FRAME_SECONDS, self._draw_frame)
         self.run_worker(self._open_boards())
         self.run_worker(self.fleet.watch())
@@ -125,12 +126,10 @@ class ConsoleApp(App[None]):
             self.query_one("#columns").set_classes("")
             self._zooms = cycle(_ZOOMS)
         self.screen.set_focus(self._input_line)
-        self._mark_stale()
 
     def action_cancel(self) -> None:
         if self.focused:
             self.screen.set_focus(None)
-            self._mark_stale()
         else:
             self.runner.cancel_all()
 
@@ -165,8 +164,8 @@ class ConsoleApp(App[None]):
         for pane in self._panes:
             pane.sync()
         board = self.selection.board
-        hint = f"send text to {harmless(board.name)}" if board else ""
-        self._input_line.placeholder = hint if self.focused or not hint else f"/ {hint}"
+        hint = f"send text to {harmless(board.name) if board else 'a board'}"
+        self._input_line.placeholder = hint if self.focused else f"/ {hint}"
 
 
 async def run_console(fleet: Fleet, boards: Boards, *, demo: bool = False) -> None:

@@ -16,6 +16,7 @@ from tuiconsole.wire.messages import Holding
 
 _HEADINGS = ("", "board", "link", "profile", "model", "own/pooled", "state")
 _WIDEST_NAME = 16
+_NARROWEST_STATE = 20
 _ROOMY = 100
 
 
@@ -41,6 +42,8 @@ class BoardsPane(Pane):
         gap = 4 if width >= _ROOMY else 1
         widths = [max(map(width_of, column)) + gap for column in zip(*table, strict=True)]
         widths[0] = width_of(table[1][0]) + 1
+        if width - sum(widths[:-1]) < _NARROWEST_STATE:
+            widths[_HEADINGS.index("profile")] = 0
         rows = [
             [
                 segment

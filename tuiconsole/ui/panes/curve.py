@@ -9,7 +9,6 @@ from tuiconsole.ui.braille import Plot
 from tuiconsole.ui.cells import Row, ink, muted, notice, spread
 from tuiconsole.ui.panes.pane import Pane
 
-_COLOURS = {"train": theme.ACCENT, "validate": theme.ORANGE}
 _AXIS_WIDTH = len("100%┤")
 
 
@@ -27,15 +26,16 @@ class CurvePane(Pane):
             return notice("Accuracy is drawn here as the board learns.", width, height)
         floor = min(0.8, math.floor(min(point.accuracy for point in points) * 5) / 5)
         plot, legend = Plot(width - _AXIS_WIDTH, height - 1), []
-        for kind, colour in _COLOURS.items():
+        for kind, sign, colour, draw in (
+            ("train", "─", theme.ACCENT, plot.line),
+            ("validate", "●", theme.ORANGE, plot.mark),
+        ):
             if series := [point for point in points if point.kind == kind]:
                 xs = [(point.samples - first) / max(1, last - first) for point in series]
                 ys = [(point.accuracy - floor) / (1 - floor) for point in series]
-                plot.line(list(zip(xs, ys, strict=True)), colour)
-                legend += [
-                    muted(f"  {kind} "),
-                    ink(f"{series[-1].accuracy:.0%}", colour, bold=True),
-                ]
+                draw(list(zip(xs, ys, strict=True)), colour)
+                latest = ink(f"{series[-1].accuracy:.0%}", colour, bold=True)
+                legend += [ink(f" {sign} ", colour), muted(f"{kind} "), latest]
         rows = [[*_tick(y, height - 1, floor), *row] for y, row in enumerate(plot.rows())]
         return [*rows, spread([], legend, width)]
 

@@ -1,8 +1,9 @@
 """The selected board's last validation: confusion matrix and figures."""
 
 import math
+from collections.abc import Hashable
 
-from rich.cells import cell_len
+from rich.cells import cell_len, set_cell_size
 from textual.widget import Widget
 
 from tuiconsole.boards.views import Evaluation
@@ -13,13 +14,14 @@ from tuiconsole.ui.panes.pane import Pane
 _WIDEST_LABEL = 10
 _NARROWEST_CELL = 3
 _SHADES = 8
+_SHORT_NAMES = {"accuracy": "acc.", "precision": "prec."}
 _ROWS_AROUND_MATRIX = 3
 _FEWEST_CLASSES = 3
 _ROWS_LEFT_FOR_CURVE = 7
 
 
 class ScorePane(Pane):
-    def inputs(self) -> tuple[object, ...]:
+    def inputs(self) -> Hashable:
         board = self.selection.board
         if board is None:
             return ()
@@ -34,8 +36,8 @@ class ScorePane(Pane):
             self.caption(self.titled("Validation"))
             self.want_rows(_FEWEST_CLASSES + _ROWS_AROUND_MATRIX)
             return notice("Validate a trained board to see its confusion matrix.", width, height)
-        title = f"{self.titled('Validation')} · {evaluation.windows:,} windows"
-        self.caption(title, evaluation.source)
+        tested_on = (evaluation.source, f"{evaluation.windows:,} windows")
+        self.caption(self.titled("Validation"), " · ".join(filter(None, tested_on)))
         rows = _matrix(evaluation, width, self._room()) + _figures(evaluation, width)
         self.want_rows(len(rows))
         return rows
@@ -53,7 +55,7 @@ def _matrix(evaluation: Evaluation, width: int, room: int) -> list[Row]:
     if len(labels) > room or cell < max(_NARROWEST_CELL, len(str(evaluation.confusion.max()))):
         return _weakest_classes(evaluation, width, room)
     tall = 3 if room >= 5 * len(labels) else 1
-    heads = (fit(label, cell - 1).strip() for label in labels)
+    heads = (set_cell_size(label, cell - 1).strip() for label in labels)
     rows = [[muted(fit("true ↓", margin, True) + " "), *(muted(_centred(h, cell)) for h in heads)]]
     for true, counts in enumerate(evaluation.confusion.tolist()):
         for y in range(tall):
@@ -62,12 +64,12 @@ def _matrix(evaluation: Evaluation, width: int, room: int) -> list[Row]:
             for predicted, count in enumerate(counts):
                 share = math.ceil(_SHADES * count / max(1, sum(counts))) / _SHADES
                 hue = theme.ACCENT if predicted == true else theme.ORANGE
-                shade = theme.blend(theme.SURFACE, hue, 0.85 * share)
-                colour = theme.BACKGROUND if share > 0.6 else theme.TEXT if count else theme.MUTED
+                shade = theme.blend(theme.SURFACE, hue, 0.2 + 0.7 * share if count else 0)
+                colour = theme.BACKGROUND if share > 0.5 else theme.TEXT if count else theme.MUTED
                 text = _centred(str(count or "·") if worded else "", cell)
                 row.append(ink(text, colour, on=shade, bold=bool(count)))
             rows.append(row)
-    return rows
+    return [*rows, []] if tall > 1 else rows
 
 
 def _weakest_classes(evaluation: Evaluation, width: int, room: int) -> list[Row]:
@@ -89,12 +91,11 @@ def _figures(evaluation: Evaluation, width: int) -> list[Row]:
         "recall": evaluation.recall,
         "F1": evaluation.f1,
     }
-    spare = max(0, width - 32) // len(figures)
-    widths = [max(len(name), 6) + 1 + spare for name in figures]
-    columns = list(zip(figures.items(), widths, strict=True))
+    size = (width + 1) // len(figures)
+    names = (name if size > len("precision") else _SHORT_NAMES.get(name, name) for name in figures)
     return [
-        [muted(name.rjust(size)) for (name, _), size in columns],
-        [ink(f"{value:.1%}".rjust(size), bold=True) for (_, value), size in columns],
+        [muted(_centred(name, size)) for name in names],
+        [ink(_centred(f"{value:.1%}", size), bold=True) for value in figures.values()],
     ]
 
 
