@@ -29,7 +29,7 @@ async def test_train_validate_infer_and_share(size: tuple[int, int]) -> None:
         await operator.does("t", "enter", outcome="sim1 learned 24 windows")
         assert first.trained and not second.trained
         await operator.does("v", "enter", outcome="Balanced accuracy")
-        await operator.sees("precision", "simulated wearer", "standing", "validate ", "unsaved")
+        await operator.sees("recall", "simulated wearer", "standing", "validate ", "unsaved")
         await operator.does("i", outcome="Last window")
         await operator.sees("saw ")
         await operator.does("down", "t", *"sit", "enter", outcome="sim2 learned 8 windows")
@@ -95,5 +95,5 @@ async def test_markup_in_a_label_or_an_error_is_shown_as_typed() -> None:
         await operator.sees("[/]", *labels)
         operator.press("t")
         await operator.sees("Train on", *labels)
-        await operator.does(*"[/i", "enter", outcome="Unknown label")
-        await operator.sees("Unknown label '[/i'")
+        await operator.does(*"[/i", "enter", outcome="cannot be read")
+        await operator.sees("× [/i cannot be read")

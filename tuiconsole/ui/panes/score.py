@@ -55,7 +55,9 @@ def _matrix(evaluation: Evaluation, width: int, room: int) -> list[Row]:
     if len(labels) > room or cell < max(_NARROWEST_CELL, len(str(evaluation.confusion.max()))):
         return _weakest_classes(evaluation, width, room)
     tall = 3 if room >= 5 * len(labels) else 1
-    heads = (set_cell_size(label, cell - 1).strip() for label in labels)
+    # Columns with room for a word show where it was cut; narrower ones are initials anyway.
+    shorten = fit if cell > 2 * _NARROWEST_CELL else set_cell_size
+    heads = (shorten(label, cell - 1).strip() for label in labels)
     rows = [[muted(fit("true ↓", margin, True) + " "), *(muted(_centred(h, cell)) for h in heads)]]
     for true, counts in enumerate(evaluation.confusion.tolist()):
         for y in range(tall):
