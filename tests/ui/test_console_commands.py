@@ -65,6 +65,15 @@ async def test_keys_act_on_marked_boards_and_the_palette_asks_which() -> None:
         await operator.does("a", "p", outcome="Saved on sim1, sim2, sim3")
 
 
+async def test_a_matrix_that_does_not_fit_shows_when_enlarged() -> None:
+    async with console(4, SMALL) as operator:
+        await operator.does("m", *"large", "enter", outcome="posture-large is on sim1")
+        await operator.does("f", "1", "enter", outcome="balanced accuracy")
+        await operator.sees("lowest recall")
+        operator.press("z", "z", "z")
+        await operator.sees("true ↓")
+
+
 async def test_disconnect_and_connect() -> None:
     async with console(1) as operator:
         await operator.does("d", outcome="Disconnected sim1")

@@ -36,6 +36,12 @@ def fit(text: str, width: int, right: bool = False) -> str:
     return " " * spare + text if right else text + " " * spare
 
 
+def clipped(row: Row, width: int) -> Row:
+    if width_of(row) <= width:
+        return row
+    return [*Segment.adjust_line_length(row, max(0, width - 1)), muted("…")]
+
+
 def spread(left: Row, right: Row, width: int) -> Row:
     return [*left, ink(" " * max(0, width - width_of(left) - width_of(right))), *right]
 

@@ -7,7 +7,7 @@ from rich.segment import Segment
 from tuiconsole.boards.board import Board
 from tuiconsole.commands.command import Choice
 from tuiconsole.ui import theme
-from tuiconsole.ui.cells import Row, fit, highlighted, ink, muted, width_of, window_around
+from tuiconsole.ui.cells import Row, clipped, fit, highlighted, ink, muted, width_of, window_around
 from tuiconsole.ui.panes import board_state
 from tuiconsole.ui.panes.fetched import Fetched
 from tuiconsole.ui.panes.pane import Pane
@@ -40,18 +40,11 @@ class BoardsPane(Pane):
         table = [[[muted(heading)] for heading in _HEADINGS]]
         table += [self._cells(self.fleet.boards[index]) for index in shown]
         gap = 4 if width >= _ROOMY else 1
-        widths = [max(map(width_of, column)) + gap for column in zip(*table, strict=True)]
+        widths = [max(map(width_of, column)) + gap for column in zip(*table, strict=True)][:-1]
         widths[0] = width_of(table[1][0]) + 1
-        if width - sum(widths[:-1]) < _NARROWEST_STATE:
+        if width - sum(widths) < _NARROWEST_STATE:
             widths[_HEADINGS.index("profile")] = 0
-        rows = [
-            [
-                segment
-                for cell, cell_width in zip(cells, widths, strict=True)
-                for segment in Segment.adjust_line_length(cell, cell_width, muted("").style)
-            ]
-            for cells in table
-        ]
+        rows = [clipped(_aligned(cells[:-1], widths) + cells[-1], width) for cells in table]
         selected = 1 + shown.index(self.selection.position)
         rows[selected] = highlighted(rows[selected], width)
         return rows
@@ -85,6 +78,11 @@ class BoardsPane(Pane):
         held = [h for h in self._holdings.get(board, board.holdings) or () if h.samples]
         parts = " · ".join(f"{self.fleet.name_of(h.origin)} {h.samples:,}" for h in held)
         return f"{board.name} holds data from {parts}" if held else ""
+
+
+def _aligned(cells: Sequence[Row], widths: Sequence[int]) -> Row:
+    columns = zip(cells, widths, strict=True)
+    return [part for cell, width in columns for part in Segment.adjust_line_length(cell, width)]
 
 
 def _short(name: str) -> str:

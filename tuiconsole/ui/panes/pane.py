@@ -67,6 +67,10 @@ class Pane(Canvas):
         super().__init__()
         self.selection, self.fleet = selection, selection.fleet
 
+    @property
+    def column_height(self) -> int:
+        return self.parent.size.height if isinstance(self.parent, Widget) else 0
+
     def titled(self, subject: str) -> str:
         board = self.selection.board
         return f"{subject} · {board.name}" if board else subject

@@ -4,7 +4,6 @@ import math
 from collections.abc import Hashable
 
 from rich.cells import cell_len, set_cell_size
-from textual.widget import Widget
 
 from tuiconsole.boards.views import Evaluation
 from tuiconsole.ui import theme
@@ -18,6 +17,7 @@ _SHORT_NAMES = {"accuracy": "acc.", "precision": "prec."}
 _ROWS_AROUND_MATRIX = 3
 _FEWEST_CLASSES = 3
 _ROWS_LEFT_FOR_CURVE = 7
+_ROWS_LEFT_WHEN_ENLARGED = 4
 
 
 class ScorePane(Pane):
@@ -44,8 +44,9 @@ class ScorePane(Pane):
 
     def _room(self) -> int:
         """The most rows that the matrix may take from the curve above it."""
-        column = self.parent.size.height if isinstance(self.parent, Widget) else 0
-        return max(_FEWEST_CLASSES, column - _ROWS_AROUND_MATRIX - _ROWS_LEFT_FOR_CURVE)
+        enlarged = self.outer_size.width == self.screen.size.width
+        curve = _ROWS_LEFT_WHEN_ENLARGED if enlarged else _ROWS_LEFT_FOR_CURVE
+        return max(_FEWEST_CLASSES, self.column_height - _ROWS_AROUND_MATRIX - curve)
 
 
 def _matrix(evaluation: Evaluation, width: int, room: int) -> list[Row]:

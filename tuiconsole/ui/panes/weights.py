@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 from rich.cells import cell_len
 
 from tuiconsole.boards.views import Heatmap
@@ -17,6 +18,8 @@ _NEGATIVE = (theme.SURFACE, "#1d5fa8", "#4aa3f0", "#c4e6ff")
 _POSITIVE = (theme.SURFACE, "#9c4a16", "#f08c2e", "#ffe2ad")
 _STEPS_BETWEEN_STOPS = 5
 _WIDEST_LABEL = 12
+_TALLEST_MAP = 12
+_ROWS_AROUND_MAP = 3
 
 
 def _ramp(stops: Sequence[str]) -> list[str]:
@@ -39,6 +42,7 @@ class WeightsPane(Pane):
         self._fetched = Fetched[Heatmap](self)
 
     def sync(self) -> None:
+        self.want_rows(self._map_rows() + 1)
         board, self.heatmap = self.selection.board, None
         size = (self.size.height - 1, self.size.width - self._margin())
         if board and min(size) > 0:
@@ -57,7 +61,7 @@ class WeightsPane(Pane):
         levels = np.nan_to_num(heatmap.cells / (heatmap.scale or 1)).clip(-1, 1)
         count, columns = levels.shape
         across = np.arange(width - margin) * columns // (width - margin)
-        swatches = np.rint(levels[:, across] * _ZERO).astype(int) + _ZERO
+        swatches = _shades(levels[:, across])
         tall = max(1, (height - 1) // count)
         rows: list[Row] = []
         for index, line in enumerate(swatches.tolist()):
@@ -69,12 +73,26 @@ class WeightsPane(Pane):
         gap: list[Row] = [[] for _ in range(height - 1 - len(rows))]
         return [*rows, *gap, spread([ink(" " * margin)], _legend(heatmap, width - margin), width)]
 
+    def _map_rows(self) -> int:
+        """The same number of rows for each class; the log gets those that are left over."""
+        room = self.column_height - _ROWS_AROUND_MAP
+        if any(sibling.display for sibling in self.siblings):
+            room = min(_TALLEST_MAP, room // 2)
+        classes = len(self._labels()) or 1
+        return max(1, room // classes * classes or room)
+
     def _labels(self) -> tuple[str, ...]:
         board = self.selection.board
         return board.seen.model.labels if board and board.seen.model else ()
 
     def _margin(self) -> int:
         return min(_WIDEST_LABEL, max(map(cell_len, self._labels()), default=0)) + 1
+
+
+def _shades(levels: NDArray[np.floating]) -> NDArray[np.int_]:
+    """By square root, or a few large weights would leave all the others dark."""
+    steps = np.rint(np.sign(levels) * np.sqrt(np.abs(levels)) * _ZERO)
+    return np.asarray(steps + _ZERO, np.int_)
 
 
 def _row_label(labels: Sequence[str], row: int, rows: int) -> str:
@@ -88,11 +106,5 @@ def _legend(heatmap: Heatmap, width: int) -> Row:
         return [muted("all zero: nothing learned yet")]
     low, high = muted(f"{-heatmap.scale:.3g} "), muted(f" {heatmap.scale:+.3g}")
     side = max(1, (width - width_of([low, high]) - 3) // 2)
-    steps = [round(step * _ZERO / side) for step in range(1, side + 1)]
-    return [
-        low,
-        *(ink("━", _SCALE[_ZERO - step]) for step in reversed(steps)),
-        muted(" 0 "),
-        *(ink("━", _SCALE[_ZERO + step]) for step in steps),
-        high,
-    ]
+    bar = [ink("━", _SCALE[shade]) for shade in _shades(np.linspace(-1, 1, 2 * side))]
+    return [low, *bar[:side], muted(" 0 "), *bar[side:], high]
