@@ -1,0 +1,62 @@
+#include "node/average.h"
+
+#include "learn/kernels.h"
+
+namespace node {
+namespace {
+
+// The entry that both boards hold after the share. An origin's own board has the last word.
+Origin agreed(const Offer& a, const Offer& b, uint64_t id) {
+  const Offer& to = id == b.self ? b : a;
+  const Offer& from = id == b.self ? a : b;
+  const Origin* entry = from.find(id);
+  return entry ? taken(to, *entry, taking(to, from, *entry)) : *to.find(id);
+}
+
+// The batches in `from` that `to` lacks.
+uint64_t lacking(const Offer& to, const Offer& from) {
+  uint64_t batches = 0;
+  for (const Origin& entry : from) {
+    const Origin* held = to.find(entry.id);
+    const uint32_t had = held ? held->batches : 0;
+    const uint32_t all = agreed(to, from, entry.id).batches;
+    batches += all > had ? all - had : 0;
+  }
+  return batches;
+}
+
+}  // namespace
+
+void Average::lay_out(learn::Arena& arena, size_t capacity, float* weights, size_t count) {
+  lay_out_offers(arena, capacity);
+  weights_ = weights;
+  count_ = count;
+  staged_ = arena.take<float>(count);
+}
+
+void Average::clear() { learn::fill(weights_, count_, 0.0f); }
+
+void Average::stage_parcel(size_t offset, Bytes bytes) {
+  memcpy(reinterpret_cast<uint8_t*>(staged_) + offset, bytes.data, bytes.size);
+}
+
+void Average::merge() {
+  uint64_t ours = lacking(*theirs_, *mine_);
+  uint64_t peers = lacking(*mine_, *theirs_);
+  if (ours == 0 && peers == 0) ours = peers = 1;
+  if (ours == 0) {
+    memcpy(weights_, staged_, count_ * sizeof(float));
+  } else if (peers > 0) {
+    // Two rounded products and their sum: the same bits whichever side computes them.
+    const float total = static_cast<float>(ours + peers);
+    const float our_part = static_cast<float>(ours) / total;
+    for (size_t i = 0; i < count_; ++i) weights_[i] *= our_part;
+    learn::portable_add_scaled(weights_, staged_, count_, static_cast<float>(peers) / total);
+  }
+  for (const Origin& entry : *theirs_) {
+    const Origin merged = agreed(*mine_, *theirs_, entry.id);
+    mine_->place(entry.id) = merged;
+  }
+}
+
+}  // namespace node

@@ -1,0 +1,32 @@
+// Weights that merge by their mean, each side weighed by the batches that the other lacks.
+#pragma once
+
+#include "node/pool.h"
+
+namespace node {
+
+class Average final : public Pool {
+ public:
+  void lay_out(learn::Arena& arena, size_t capacity, float* weights, size_t count);
+
+  void reset(uint32_t stint) override { start(mine_->self, stint); }
+  Failure forget(uint64_t) override { return failure(Fault::kCannotForget); }
+  size_t incoming_bytes() const override { return count_ * sizeof(float); }
+  void write_parcel(Sink& sink) const override { save_numbers(sink); }
+  void stage_parcel(size_t offset, Bytes bytes) override;
+  bool parcel_is_sound() const override { return all_finite(staged_, count_); }
+  void merge() override;
+
+ private:
+  void clear() override;
+  void save_numbers(Sink& sink) const override { sink.put(weights_, count_); }
+  bool load_numbers(Source& source, size_t, bool apply) override {
+    return read_floats(source, apply ? weights_ : nullptr, count_);
+  }
+
+  float* weights_ = nullptr;
+  float* staged_ = nullptr;
+  size_t count_ = 0;
+};
+
+}  // namespace node

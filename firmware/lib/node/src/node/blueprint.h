@@ -1,0 +1,26 @@
+// A description, laid out in an arena. With a measuring arena it tells the size and fingerprint.
+#pragma once
+
+#include "node/confusion.h"
+#include "node/echo_learner.h"
+
+namespace node {
+
+class Blueprint {
+ public:
+  // `encoded` must outlive this. False if it is not a valid description.
+  bool lay_out(learn::Arena& arena, Bytes encoded);
+  uint64_t fingerprint() const;
+  Learner& learner() { return echo_; }
+
+  Description description = {};
+  size_t classes = 0;
+  size_t channels = 0;
+  float* window = nullptr;
+  Confusion confusion;
+
+ private:
+  EchoLearner echo_;
+};
+
+}  // namespace node

@@ -1,0 +1,94 @@
+#include "node/board.h"
+
+#include "node/printer.h"
+
+namespace node {
+namespace {
+
+constexpr uint32_t kSignalMs = 2000;
+
+}  // namespace
+
+void Board::boot() {
+  settings.boot();
+  const Failure result = model.boot();
+  const Machine& machine = port.machine();
+  Line(log) << "tuiconsole " << machine.profile << " " << BoardId{machine.id}
+            << (machine.home == Home::kPhysical ? "" : " (simulated)");
+  if (failed(result)) Line(log) << "The saved model was not loaded: " << result;
+}
+
+void Board::poll() {
+  share.poll();
+  if (share.active()) {
+    trainer.pause();
+  } else {
+    trainer.poll();
+  }
+  port.show(led());
+}
+
+Failure Board::require_steady_model() {
+  if (!model.present()) return failure(Fault::kNoModel);
+  return share.active() ? failure(Fault::kBusy) : ok();
+}
+
+Failure Board::sense(const Sense& request) {
+  const Failure result = require_steady_model();
+  return failed(result) ? result : trainer.sense(request);
+}
+
+Failure Board::persist() {
+  const Failure result = model.present() ? model.persist() : failure(Fault::kNoModel);
+  signal(!failed(result));
+  return announce("PERSIST", result);
+}
+
+Failure Board::reset() {
+  Failure result = require_steady_model();
+  if (!failed(result)) {
+    trainer.stop();
+    result = model.reset();
+  }
+  return announce("RESET", result);
+}
+
+void Board::stop() {
+  trainer.stop();
+  share.give_up(Fault::kCancelled);
+}
+
+Status Board::status() {
+  Status status = {};
+  model.report(status);
+  trainer.report(status);
+  share.report(status);
+  status.mode = settings.mode();
+  status.led = led();
+  status.bad_frames = bad_frames;
+  return status;
+}
+
+Failure Board::announce(const char* command, const Failure& result) {
+  print_outcome(log, command, result);
+  return result;
+}
+
+void Board::signal(bool success) {
+  signal_ = success ? Led::kSuccess : Led::kFailure;
+  signal_ms_ = port.now_ms();
+}
+
+Led Board::led() {
+  if (share.active()) signal_ = Led::kOff;
+  if (shares_signalled_ != share.ended() && !share.active()) {
+    shares_signalled_ = share.ended();
+    signal(share.confirmed());
+  }
+  if (port.now_ms() - signal_ms_ > kSignalMs) signal_ = Led::kOff;
+  if (signal_ != Led::kOff) return signal_;
+  const Mode mode = settings.mode();
+  return mode == Mode::kUsb ? Led::kUsb : mode == Mode::kBle ? Led::kBle : Led::kBoth;
+}
+
+}  // namespace node

@@ -1,0 +1,444 @@
+// Written by tools/generate.py from tuiconsole/wire/messages.py. Do not edit.
+// clang-format off
+#pragma once
+
+#include "node/bytes.h"
+
+namespace node {
+
+constexpr uint32_t kVersion = 1;
+constexpr uint32_t kReplyFlag = 128;
+constexpr uint32_t kFailureCode = 255;
+constexpr uint32_t kMaxInFlight = 16;
+constexpr uint32_t kMaxClasses = 64;
+constexpr uint32_t kMaxDescription = 1024;
+
+enum class Fault : uint8_t {
+  kNone = 0,
+  kVersion = 1,
+  kNoSession = 2,
+  kOutOfOrder = 3,
+  kUnknownRequest = 4,
+  kMalformed = 5,
+  kBusy = 6,
+  kLinkOff = 7,
+  kNoModel = 8,
+  kBadModel = 9,
+  kModelTooLarge = 10,
+  kUnknownLabel = 11,
+  kBadSample = 12,
+  kNoSensor = 13,
+  kUntrained = 14,
+  kBadTransfer = 15,
+  kStorageTooSmall = 16,
+  kStorageFailed = 17,
+  kDifferentModels = 18,
+  kBothUntrained = 19,
+  kTooManyOrigins = 20,
+  kWrongPeer = 21,
+  kPeerSilent = 22,
+  kDisagreed = 23,
+  kCancelled = 24,
+  kUnknownOrigin = 25,
+  kCannotForget = 26,
+  kNoRadio = 27,
+};
+
+enum class Home : uint8_t {
+  kPhysical = 0,
+  kSimulated = 1,
+  kEmulated = 2,
+};
+
+enum class Job : uint8_t {
+  kNone = 0,
+  kTrain = 1,
+  kValidate = 2,
+  kInfer = 3,
+};
+
+enum class Mode : uint8_t {
+  kBoth = 0,
+  kUsb = 1,
+  kBle = 2,
+};
+
+enum class Led : uint8_t {
+  kOff = 0,
+  kUsb = 1,
+  kBle = 2,
+  kBoth = 3,
+  kSuccess = 4,
+  kFailure = 5,
+};
+
+enum class Part : uint8_t {
+  kDescription = 0,
+  kState = 1,
+  kWeights = 2,
+  kConfusion = 3,
+  kHoldings = 4,
+};
+
+enum class Family : uint8_t {
+  kEchoState = 0,
+};
+
+enum class ShareStep : uint8_t {
+  kNone = 0,
+  kConnecting = 1,
+  kComparing = 2,
+  kExchanging = 3,
+  kConfirming = 4,
+  kConfirmed = 5,
+  kFailed = 6,
+  kUnconfirmed = 7,
+};
+
+struct Description {
+  Family family;
+  uint32_t seed;
+  float rate_hz;
+  uint16_t window;
+  uint16_t hop;
+  uint16_t batch;
+  uint16_t origins;
+  Bytes name;
+  Bytes labels;
+  Bytes channels;
+  Bytes kinds;
+  Bytes settings;
+  template <class Visitor> void fields(Visitor& visit) { visit(family); visit(seed); visit(rate_hz); visit(window); visit(hop); visit(batch); visit(origins); visit(name); visit(labels); visit(channels); visit(kinds); visit(settings); }
+};
+
+struct EchoStateSettings {
+  uint8_t readout;
+  uint8_t features;
+  uint16_t neurons;
+  uint16_t direct;
+  bool orthogonal;
+  bool discriminant;
+  float leak;
+  float input_gain;
+  float recurrent_gain;
+  float bias;
+  float ema_rate;
+  float ridge;
+  float learning_rate;
+  template <class Visitor> void fields(Visitor& visit) { visit(readout); visit(features); visit(neurons); visit(direct); visit(orthogonal); visit(discriminant); visit(leak); visit(input_gain); visit(recurrent_gain); visit(bias); visit(ema_rate); visit(ridge); visit(learning_rate); }
+};
+
+struct Holding {
+  uint64_t origin;
+  uint32_t samples;
+  uint32_t batches;
+  template <class Visitor> void fields(Visitor& visit) { visit(origin); visit(samples); visit(batches); }
+};
+
+struct Failure {
+  Fault fault;
+  uint32_t a;
+  uint32_t b;
+  template <class Visitor> void fields(Visitor& visit) { visit(fault); visit(a); visit(b); }
+};
+
+struct Done {
+  template <class Visitor> void fields(Visitor&) { }
+};
+
+struct Welcome {
+  uint64_t board;
+  Home home;
+  uint32_t arena;
+  uint32_t window;
+  uint16_t payload;
+  Bytes firmware;
+  Bytes profile;
+  template <class Visitor> void fields(Visitor& visit) { visit(board); visit(home); visit(arena); visit(window); visit(payload); visit(firmware); visit(profile); }
+};
+
+struct Status {
+  uint32_t model;
+  uint32_t revision;
+  bool saved;
+  uint32_t samples;
+  uint32_t pooled;
+  Job job;
+  uint32_t job_windows;
+  uint32_t tried;
+  uint32_t right;
+  uint32_t scored;
+  uint32_t predictions;
+  uint8_t prediction;
+  Mode mode;
+  Led led;
+  uint16_t bad_frames;
+  uint16_t shares;
+  ShareStep share_step;
+  uint64_t share_peer;
+  uint8_t share_percent;
+  Fault share_fault;
+  uint32_t share_a;
+  uint32_t share_b;
+  template <class Visitor> void fields(Visitor& visit) { visit(model); visit(revision); visit(saved); visit(samples); visit(pooled); visit(job); visit(job_windows); visit(tried); visit(right); visit(scored); visit(predictions); visit(prediction); visit(mode); visit(led); visit(bad_frames); visit(shares); visit(share_step); visit(share_peer); visit(share_percent); visit(share_fault); visit(share_a); visit(share_b); }
+};
+
+struct Layout {
+  uint32_t needed;
+  uint32_t free;
+  uint64_t fingerprint;
+  template <class Visitor> void fields(Visitor& visit) { visit(needed); visit(free); visit(fingerprint); }
+};
+
+struct Chunk {
+  uint32_t total;
+  uint32_t stamp;
+  Bytes data;
+  template <class Visitor> void fields(Visitor& visit) { visit(total); visit(stamp); visit(data); }
+};
+
+struct Score {
+  uint32_t windows;
+  float accuracy;
+  float precision;
+  float recall;
+  float f1;
+  template <class Visitor> void fields(Visitor& visit) { visit(windows); visit(accuracy); visit(precision); visit(recall); visit(f1); }
+};
+
+struct Digest {
+  Bytes sha256;
+  template <class Visitor> void fields(Visitor& visit) { visit(sha256); }
+};
+
+struct Heat {
+  uint16_t full_rows;
+  uint16_t full_columns;
+  uint16_t rows;
+  uint16_t columns;
+  float scale;
+  Bytes cells;
+  template <class Visitor> void fields(Visitor& visit) { visit(full_rows); visit(full_columns); visit(rows); visit(columns); visit(scale); visit(cells); }
+};
+
+struct Carried {
+  Bytes frame;
+  template <class Visitor> void fields(Visitor& visit) { visit(frame); }
+};
+
+struct Opened {
+  uint16_t chunk;
+  uint32_t offer;
+  template <class Visitor> void fields(Visitor& visit) { visit(chunk); visit(offer); }
+};
+
+struct Swapped {
+  Bytes data;
+  template <class Visitor> void fields(Visitor& visit) { visit(data); }
+};
+
+struct Hello {
+  static constexpr uint8_t kCode = 1;
+  template <class Visitor> void fields(Visitor&) { }
+};
+
+struct GetStatus {
+  static constexpr uint8_t kCode = 2;
+  template <class Visitor> void fields(Visitor&) { }
+};
+
+struct Get {
+  static constexpr uint8_t kCode = 3;
+  Part part;
+  uint32_t offset;
+  template <class Visitor> void fields(Visitor& visit) { visit(part); visit(offset); }
+};
+
+struct Put {
+  static constexpr uint8_t kCode = 4;
+  Part part;
+  uint32_t offset;
+  Bytes data;
+  template <class Visitor> void fields(Visitor& visit) { visit(part); visit(offset); visit(data); }
+};
+
+struct Plan {
+  static constexpr uint8_t kCode = 5;
+  template <class Visitor> void fields(Visitor&) { }
+};
+
+struct Commit {
+  static constexpr uint8_t kCode = 6;
+  Part part;
+  uint32_t length;
+  uint32_t crc;
+  template <class Visitor> void fields(Visitor& visit) { visit(part); visit(length); visit(crc); }
+};
+
+struct Feed {
+  static constexpr uint8_t kCode = 7;
+  Job job;
+  uint8_t label;
+  bool first;
+  Bytes samples;
+  template <class Visitor> void fields(Visitor& visit) { visit(job); visit(label); visit(first); visit(samples); }
+};
+
+struct Sense {
+  static constexpr uint8_t kCode = 8;
+  Job job;
+  uint8_t label;
+  uint16_t batches;
+  template <class Visitor> void fields(Visitor& visit) { visit(job); visit(label); visit(batches); }
+};
+
+struct Stop {
+  static constexpr uint8_t kCode = 9;
+  template <class Visitor> void fields(Visitor&) { }
+};
+
+struct ClearScore {
+  static constexpr uint8_t kCode = 10;
+  template <class Visitor> void fields(Visitor&) { }
+};
+
+struct GetScore {
+  static constexpr uint8_t kCode = 11;
+  template <class Visitor> void fields(Visitor&) { }
+};
+
+struct GetDigest {
+  static constexpr uint8_t kCode = 12;
+  template <class Visitor> void fields(Visitor&) { }
+};
+
+struct GetHeat {
+  static constexpr uint8_t kCode = 13;
+  uint16_t rows;
+  uint16_t columns;
+  uint32_t offset;
+  template <class Visitor> void fields(Visitor& visit) { visit(rows); visit(columns); visit(offset); }
+};
+
+struct Persist {
+  static constexpr uint8_t kCode = 14;
+  template <class Visitor> void fields(Visitor&) { }
+};
+
+struct Reset {
+  static constexpr uint8_t kCode = 15;
+  template <class Visitor> void fields(Visitor&) { }
+};
+
+struct Forget {
+  static constexpr uint8_t kCode = 16;
+  uint64_t origin;
+  template <class Visitor> void fields(Visitor& visit) { visit(origin); }
+};
+
+struct SetMode {
+  static constexpr uint8_t kCode = 17;
+  Mode mode;
+  uint16_t patience_ms;
+  template <class Visitor> void fields(Visitor& visit) { visit(mode); visit(patience_ms); }
+};
+
+struct ConfirmMode {
+  static constexpr uint8_t kCode = 18;
+  template <class Visitor> void fields(Visitor&) { }
+};
+
+struct StartShare {
+  static constexpr uint8_t kCode = 19;
+  uint64_t peer;
+  bool by_radio;
+  uint16_t peer_payload;
+  template <class Visitor> void fields(Visitor& visit) { visit(peer); visit(by_radio); visit(peer_payload); }
+};
+
+struct Carry {
+  static constexpr uint8_t kCode = 20;
+  Bytes frame;
+  template <class Visitor> void fields(Visitor& visit) { visit(frame); }
+};
+
+struct ShareOpen {
+  static constexpr uint8_t kCode = 64;
+  uint64_t central;
+  uint64_t peripheral;
+  uint64_t fingerprint;
+  uint16_t chunk;
+  uint32_t offer;
+  template <class Visitor> void fields(Visitor& visit) { visit(central); visit(peripheral); visit(fingerprint); visit(chunk); visit(offer); }
+};
+
+struct ShareSwap {
+  static constexpr uint8_t kCode = 65;
+  Bytes data;
+  template <class Visitor> void fields(Visitor& visit) { visit(data); }
+};
+
+struct ShareMerge {
+  static constexpr uint8_t kCode = 66;
+  template <class Visitor> void fields(Visitor&) { }
+};
+
+struct ShareClose {
+  static constexpr uint8_t kCode = 67;
+  Bytes sha256;
+  template <class Visitor> void fields(Visitor& visit) { visit(sha256); }
+};
+
+struct ShareAbort {
+  static constexpr uint8_t kCode = 68;
+  Fault fault;
+  uint32_t a;
+  uint32_t b;
+  template <class Visitor> void fields(Visitor& visit) { visit(fault); visit(a); visit(b); }
+};
+
+inline bool repeatable(uint8_t code) {
+  return code == Hello::kCode ||
+         code == GetStatus::kCode ||
+         code == Get::kCode ||
+         code == GetScore::kCode ||
+         code == GetDigest::kCode ||
+         code == GetHeat::kCode ||
+         code == Carry::kCode;
+}
+
+inline const char* fault_text(Fault fault) {
+  switch (fault) {
+    case Fault::kNone: return "no fault";
+    case Fault::kVersion: return "the board speaks protocol version {a}, not {b}";
+    case Fault::kNoSession: return "the board has restarted";
+    case Fault::kOutOfOrder: return "request {a} is missing";
+    case Fault::kUnknownRequest: return "the firmware does not know request {a}";
+    case Fault::kMalformed: return "the request is malformed";
+    case Fault::kBusy: return "the board is busy with other work";
+    case Fault::kLinkOff: return "this link is switched off; select another mode";
+    case Fault::kNoModel: return "the board has no model";
+    case Fault::kBadModel: return "the model description is not valid";
+    case Fault::kModelTooLarge: return "the model needs {a} bytes and {b} are free";
+    case Fault::kUnknownLabel: return "label {a} is unknown: the model has {b} classes";
+    case Fault::kBadSample: return "a sample is NaN, infinite or past 1000000";
+    case Fault::kNoSensor: return "the board has no sensor for the model's channels";
+    case Fault::kUntrained: return "the model has not been trained yet";
+    case Fault::kBadTransfer: return "the transfer arrived incomplete or damaged";
+    case Fault::kStorageTooSmall: return "saving needs {a} bytes and the storage has {b}";
+    case Fault::kStorageFailed: return "writing to the storage failed";
+    case Fault::kDifferentModels: return "the boards have different models";
+    case Fault::kBothUntrained: return "neither board has been trained, so there is nothing to share";
+    case Fault::kTooManyOrigins: return "data from {a} boards would not fit: the model's origins setting is {b}";
+    case Fault::kWrongPeer: return "the peer is not the board that was named";
+    case Fault::kPeerSilent: return "the peer stopped answering";
+    case Fault::kDisagreed: return "the boards ended with different weights";
+    case Fault::kCancelled: return "cancelled";
+    case Fault::kUnknownOrigin: return "the model holds no data from that board";
+    case Fault::kCannotForget: return "an averaged model cannot give back one board's data";
+    case Fault::kNoRadio: return "the board has no radio, or its mode is usb";
+  }
+  return "unknown fault";
+}
+
+}  // namespace node

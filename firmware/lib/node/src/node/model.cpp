@@ -1,0 +1,197 @@
+#include "node/model.h"
+
+#include "node/crc32.h"
+
+namespace node {
+
+Failure Model::boot() {
+  store_.scan();
+  if (store_.newest().left() == 0) return ok();
+  const Failure result = load(store_.newest());
+  saved_revision_ = revision_;
+  return result;
+}
+
+Failure Model::stage(const Put& request) {
+  if (request.part == Part::kState) {
+    // RAM has no room for a second model, so the spare flash slot holds it.
+    const Failure result = request.offset == 0 ? store_.begin(store_.capacity()) : ok();
+    if (failed(result)) return result;
+    if (request.offset != store_.draft_size()) return failure(Fault::kBadTransfer);
+    const size_t size = request.offset + request.data.size;
+    if (size > store_.capacity()) return failure(Fault::kStorageTooSmall, size, store_.capacity());
+    store_.write(request.data);
+    return ok();
+  }
+  if (request.part != Part::kDescription) return failure(Fault::kMalformed);
+  if (request.offset == 0) staged_size_ = 0;
+  if (request.offset != staged_size_ || request.data.size > sizeof staged_ - staged_size_) {
+    return failure(Fault::kBadTransfer);
+  }
+  memcpy(staged_ + staged_size_, request.data.data, request.data.size);
+  staged_size_ += request.data.size;
+  return ok();
+}
+
+Failure Model::measure(Blueprint& trial, Layout& layout) {
+  learn::Arena ruler(nullptr, 0);
+  if (!trial.lay_out(ruler, Bytes{staged_, staged_size_})) return failure(Fault::kBadModel);
+  layout = {static_cast<uint32_t>(ruler.used()), port_.machine().arena_bytes, trial.fingerprint()};
+  return ok();
+}
+
+Failure Model::plan(Layout& layout) {
+  Blueprint trial;
+  return measure(trial, layout);
+}
+
+Failure Model::check_staged(Blueprint& trial) {
+  Layout layout = {};
+  const Failure result = measure(trial, layout);
+  if (layout.needed <= layout.free) return result;
+  return failure(Fault::kModelTooLarge, layout.needed, layout.free);
+}
+
+void Model::install_staged() {
+  memcpy(encoded_, staged_, staged_size_);
+  size_ = staged_size_;
+  crc_ = crc32(Bytes{encoded_, size_}) | 1u;
+  learn::Arena arena(port_.machine().arena, port_.machine().arena_bytes);
+  blueprint_.lay_out(arena, Bytes{encoded_, size_});
+  fingerprint_ = blueprint_.fingerprint();
+  blueprint_.confusion.clear();
+  blueprint_.learner().init();
+  pool().start(port_.machine().id, new_stint());
+  changed();
+}
+
+Failure Model::commit(const Commit& request) {
+  if (request.part == Part::kState) {
+    if (!store_.finish() || request.length != store_.draft_size() ||
+        request.crc != store_.draft_crc()) {
+      return failure(Fault::kBadTransfer);
+    }
+    const Failure result = load(store_.draft());
+    return failed(result) ? result : persist();
+  }
+  if (request.part != Part::kDescription || request.length != staged_size_ ||
+      request.crc != crc32(Bytes{staged_, staged_size_})) {
+    return failure(Fault::kBadTransfer);
+  }
+  Blueprint trial;
+  const Failure result = check_staged(trial);
+  if (!failed(result)) install_staged();
+  return result;
+}
+
+Failure Model::load(const Store::Reader& image) {
+  Store::Reader rest = image;
+  uint16_t size = 0;
+  if (!rest.read(&size, sizeof size) || size > sizeof staged_ || !rest.read(staged_, size)) {
+    return failure(Fault::kBadTransfer);
+  }
+  staged_size_ = size;
+  // A dry run first, so that a bad image leaves the model as it is.
+  Blueprint trial;
+  Failure result = check_staged(trial);
+  if (!failed(result)) result = read_state(rest, trial, false);
+  if (failed(result)) return result;
+
+  const bool same_layout = size == size_ && memcmp(staged_, encoded_, size) == 0;
+  if (same_layout) pool().note_removals();
+  install_staged();
+  result = read_state(rest, blueprint_, true);
+  if (failed(result)) install_staged();
+  if (same_layout) pool().outrank_removals();
+  return result;
+}
+
+Failure Model::read_state(Store::Reader image, Blueprint& into, bool apply) {
+  const Failure result = into.learner().pool().load(image, apply);
+  if (failed(result)) return result;
+  const bool whole = into.learner().load_private(image, apply) && image.left() == 0;
+  return whole ? ok() : failure(Fault::kBadTransfer);
+}
+
+void Model::write_state(Sink& sink) {
+  sink.put(static_cast<uint16_t>(size_));
+  sink.put(encoded_, size_);
+  pool().save(sink);
+  blueprint_.learner().save_private(sink);
+}
+
+Failure Model::persist() {
+  if (saved_revision_ == revision_) return ok();
+  Slice ruler(nullptr, 0);
+  write_state(ruler);
+  Failure result = store_.begin(ruler.total());
+  if (failed(result)) return result;
+  write_state(store_);
+  result = store_.publish();
+  if (!failed(result)) saved_revision_ = revision_;
+  return result;
+}
+
+Failure Model::reset() {
+  blueprint_.confusion.clear();
+  blueprint_.learner().init();
+  pool().reset(new_stint());
+  changed();
+  return persist();
+}
+
+Failure Model::forget(uint64_t origin) {
+  const Failure result = pool().forget(origin);
+  if (failed(result)) return result;
+  changed();
+  return persist();
+}
+
+Matrix Model::weights() {
+  pool().settle();
+  return blueprint_.learner().weights();
+}
+
+Hash Model::digest() {
+  Sha256 hash;
+  write_part(Part::kWeights, hash);
+  return hash.finish();
+}
+
+bool Model::write_part(Part part, Sink& sink) {
+  switch (part) {
+    case Part::kDescription:
+      sink.put(encoded_, size_);
+      return true;
+    case Part::kState:
+      write_state(sink);
+      return true;
+    case Part::kWeights: {
+      const Matrix matrix = weights();
+      sink.put(matrix.values, matrix.rows * matrix.columns);
+      return true;
+    }
+    case Part::kConfusion:
+      sink.write(blueprint_.confusion.bytes());
+      return true;
+    case Part::kHoldings:
+      for (const Origin& origin : pool().offer()) {
+        if (origin.samples > 0) encode(sink, Holding{origin.id, origin.samples, origin.batches});
+      }
+      return true;
+  }
+  return false;
+}
+
+void Model::report(Status& status) {
+  status.model = crc_;
+  status.revision = revision_;
+  status.saved = saved_revision_ == revision_;
+  if (!present()) return;
+  const Offer& offer = pool().offer();
+  const Origin* own = offer.find(offer.self);
+  status.samples = own ? own->samples : 0;
+  status.pooled = offer.samples();
+}
+
+}  // namespace node

@@ -1,0 +1,57 @@
+// What a model has learned from all origins, and how it takes in a peer's.
+//
+// A share swaps offers, then parcels. All that arrives is staged; only merge() changes the model.
+#pragma once
+
+#include "node/origins.h"
+
+namespace node {
+
+class Pool {
+ public:
+  // Forgets everything, and starts a stint.
+  void start(uint64_t self, uint32_t stint);
+  // Counts one window of the board's own. Nothing may be learned if it fails.
+  Failure count_window(bool opens_batch);
+  const Offer& offer() const { return *mine_; }
+  // Brings all that is derived up to date, before a share or a save.
+  virtual void settle() {}
+
+  virtual void reset(uint32_t stint) = 0;
+  virtual Failure forget(uint64_t origin) = 0;
+
+  size_t offer_capacity() const { return Offer::bytes_for(Offer::rows_for(capacity_)); }
+  void stage_offer(size_t offset, Bytes bytes);
+  // Checks the staged offer, and that the merge would fit on both boards.
+  Failure accept_offer(uint64_t peer, size_t size);
+  virtual size_t incoming_bytes() const = 0;
+  virtual void write_parcel(Sink& sink) const = 0;
+  virtual void stage_parcel(size_t offset, Bytes bytes) = 0;
+  virtual bool parcel_is_sound() const = 0;
+  virtual void merge() = 0;
+
+  void save(Sink& sink);
+  // Reads a saved pool. Without `apply` it only checks, and needs no memory.
+  Failure load(Source& source, bool apply);
+  // Around a load: what was removed since the save comes back, and outranks its removal.
+  void note_removals();
+  void outrank_removals();
+
+ protected:
+  ~Pool() = default;
+  void lay_out_offers(learn::Arena& arena, size_t capacity);
+  virtual void clear() = 0;
+  virtual void prepare_parcel() {}
+  virtual void save_numbers(Sink& sink) const = 0;
+  virtual bool load_numbers(Source& source, size_t holders, bool apply) = 0;
+
+  Offer* mine_ = nullptr;
+  Offer* theirs_ = nullptr;
+  size_t capacity_ = 0;
+};
+
+bool all_finite(const float* values, size_t count);
+// False unless `count` finite floats follow. A null `values` discards them.
+bool read_floats(Source& source, float* values, size_t count);
+
+}  // namespace node

@@ -1,0 +1,177 @@
+#include "node/requests.h"
+
+#include "node/heat.h"
+
+namespace node {
+namespace {
+
+constexpr char kFirmwareVersion[] = "0.1.0";
+// Room for the fields that go with a reply's data.
+constexpr size_t kReplyFields = 16;
+
+// These work on a link that the mode has switched off, so that it can be switched on again.
+bool always_allowed(uint8_t code) {
+  return code == Hello::kCode || code == GetStatus::kCode || code == Get::kCode ||
+         code == SetMode::kCode;
+}
+
+}  // namespace
+
+Bytes Requests::serve(Channel& channel, const Frame& frame) {
+  if (!channel.session.admit(frame, reply_)) return reply_.bytes();
+  channel_ = &channel;
+  frame_ = frame;
+  const Mode mode = board_.settings.mode();
+  if (mode == Mode::kBoth || mode == channel.link || always_allowed(frame.code)) {
+    dispatch();
+  } else {
+    reply_.reply(frame, failure(Fault::kLinkOff));
+  }
+  channel.session.remember(frame, reply_);
+  return reply_.bytes();
+}
+
+template <class Request>
+void Requests::run() {
+  Request request;
+  const Failure result = decode(frame_.payload, request) ? on(request) : failure(Fault::kMalformed);
+  if (reply_.bytes().size == 0) reply_.reply(frame_, result);
+}
+
+void Requests::dispatch() {
+  switch (frame_.code) {
+    case Hello::kCode:
+      return run<Hello>();
+    case GetStatus::kCode:
+      return run<GetStatus>();
+    case Get::kCode:
+      return run<Get>();
+    case Put::kCode:
+      return run<Put>();
+    case Plan::kCode:
+      return run<Plan>();
+    case Commit::kCode:
+      return run<Commit>();
+    case Feed::kCode:
+      return run<Feed>();
+    case Sense::kCode:
+      return run<Sense>();
+    case Stop::kCode:
+      return run<Stop>();
+    case ClearScore::kCode:
+      return run<ClearScore>();
+    case GetScore::kCode:
+      return run<GetScore>();
+    case GetDigest::kCode:
+      return run<GetDigest>();
+    case GetHeat::kCode:
+      return run<GetHeat>();
+    case Persist::kCode:
+      return run<Persist>();
+    case Reset::kCode:
+      return run<Reset>();
+    case Forget::kCode:
+      return run<Forget>();
+    case SetMode::kCode:
+      return run<SetMode>();
+    case ConfirmMode::kCode:
+      return run<ConfirmMode>();
+    case StartShare::kCode:
+      return run<StartShare>();
+    case Carry::kCode:
+      return run<Carry>();
+    default:
+      return reply_.reply(frame_, failure(Fault::kUnknownRequest, frame_.code));
+  }
+}
+
+Failure Requests::on(const Hello&) {
+  const Machine& machine = board_.port.machine();
+  return answer(Welcome{machine.id, machine.home, machine.arena_bytes,
+                        static_cast<uint32_t>(channel_->window),
+                        static_cast<uint16_t>(channel_->payload), text_bytes(kFirmwareVersion),
+                        text_bytes(machine.profile)});
+}
+
+Failure Requests::on(const Get& request) {
+  if (!board_.model.present()) return failure(Fault::kNoModel);
+  Slice slice(scratch_, channel_->payload - kReplyFields, request.offset);
+  if (!board_.model.write_part(request.part, slice)) return failure(Fault::kMalformed);
+  const uint32_t stamp = request.part == Part::kConfusion     ? board_.trainer.scored()
+                         : request.part == Part::kDescription ? board_.status().model
+                                                              : board_.model.revision();
+  return answer(Chunk{static_cast<uint32_t>(slice.total()), stamp, slice.kept()});
+}
+
+Failure Requests::on(const Plan&) {
+  Layout layout = {};
+  const Failure result = board_.model.plan(layout);
+  return failed(result) ? result : answer(layout);
+}
+
+Failure Requests::on(const Commit& request) {
+  if (board_.share.active() || board_.trainer.sensing()) return failure(Fault::kBusy);
+  board_.trainer.stop();
+  return board_.model.commit(request);
+}
+
+Failure Requests::on(const Feed& request) {
+  const Failure result = board_.require_steady_model();
+  if (!failed(result)) return board_.trainer.feed(request);
+  if (!board_.trainer.sensing()) board_.trainer.stop();
+  return result;
+}
+
+Failure Requests::on(const Stop&) {
+  board_.stop();
+  return ok();
+}
+
+Failure Requests::on(const ClearScore&) {
+  if (!board_.model.present()) return failure(Fault::kNoModel);
+  board_.model.parts().confusion.clear();
+  return ok();
+}
+
+Failure Requests::on(const GetScore&) {
+  if (!board_.model.present()) return failure(Fault::kNoModel);
+  return answer(board_.model.parts().confusion.score());
+}
+
+Failure Requests::on(const GetDigest&) {
+  if (!board_.model.present()) return failure(Fault::kNoModel);
+  return answer(Digest{board_.model.digest().view()});
+}
+
+Failure Requests::on(const GetHeat& request) {
+  if (!board_.model.present()) return failure(Fault::kNoModel);
+  return answer(
+      shrink(board_.model.weights(), request, scratch_, channel_->payload - kReplyFields));
+}
+
+Failure Requests::on(const Forget& request) {
+  const Failure result = board_.require_steady_model();
+  return failed(result) ? result : board_.model.forget(request.origin);
+}
+
+Failure Requests::on(const StartShare& request) {
+  const Failure result = board_.require_steady_model();
+  if (failed(result)) return result;
+  if (request.by_radio) return failure(Fault::kNoRadio);
+  const size_t limit = channel_->payload - sizeof(uint16_t);
+  return board_.share.start(request.peer, lesser<size_t>(limit, request.peer_payload));
+}
+
+Failure Requests::on(const Carry& request) {
+  const size_t limit = channel_->payload - sizeof(uint16_t);
+  if (request.frame.size > 0) {
+    Frame inner;
+    if (!unpack(request.frame, inner)) return failure(Fault::kBadTransfer);
+    if (!inner.is_reply() && board_.share.leading()) return failure(Fault::kBusy);
+    board_.share.receive(inner, limit);
+  }
+  const Bytes frame = board_.share.outgoing();
+  return frame.size > limit ? failure(Fault::kBusy) : answer(Carried{frame});
+}
+
+}  // namespace node

@@ -1,0 +1,71 @@
+// CMD_SHARE_WEIGHTS. Frames in, frames out: it does not know who carries them.
+//
+// The central asks and the peripheral answers: open, swap offers, swap parcels, merge, close.
+#pragma once
+
+#include "node/frame.h"
+#include "node/model.h"
+
+namespace node {
+
+class Share {
+ public:
+  Share(Port& port, Model& model, Sink& log) : port_(port), model_(model), log_(log) {}
+
+  // Becomes the central. No frame will be larger than `frame_limit`.
+  Failure start(uint64_t peer, size_t frame_limit);
+  // A repeated frame changes nothing, and leaves outgoing() as it was.
+  void receive(const Frame& frame, size_t frame_limit);
+  // The frame for the peer; empty when there is none.
+  Bytes outgoing() const { return out_.bytes(); }
+  // Ends the share, if there is one.
+  void give_up(Fault fault);
+  void poll();
+
+  bool active() const { return step_ > ShareStep::kNone && step_ < ShareStep::kConfirmed; }
+  bool leading() const { return central_ && active(); }
+  bool confirmed() const { return step_ == ShareStep::kConfirmed; }
+  uint16_t ended() const { return ended_; }
+  void report(Status& status) const;
+
+ private:
+  void begin(uint64_t peer, bool central);
+  void end(const Failure& result);
+  Failure begin_offers(size_t peer_offer);
+  Bytes next_chunk();
+  Failure take_chunk(Bytes chunk);
+  Failure advance();
+  Failure merge();
+
+  template <class Request>
+  void ask(const Request& request) {
+    out_.pack_record(Request::kCode, ++id_, request);
+  }
+  void open();
+  Failure on_reply(const Frame& reply);
+  Failure on_merged(Bytes peer_hash);
+
+  Failure on_open(const Frame& frame, size_t frame_limit);
+  Failure on_request(const Frame& frame);
+
+  Port& port_;
+  Model& model_;
+  Sink& log_;
+  ShareStep step_ = ShareStep::kNone;
+  Failure result_ = {};
+  uint16_t ended_ = 0;
+  bool central_ = false;
+  bool merged_ = false;
+  bool may_merge_ = false;
+  uint8_t passes_ = 0;
+  uint64_t peer_ = 0;
+  uint16_t id_ = 0;
+  uint32_t heard_ms_ = 0;
+  uint32_t last_request_crc_ = 0;
+  size_t chunk_ = 0;
+  size_t sent_ = 0, to_send_ = 0, received_ = 0, to_receive_ = 0;
+  FrameBuffer out_;
+  uint8_t scratch_[kMaxPayload] = {};
+};
+
+}  // namespace node

@@ -1,0 +1,152 @@
+#include "node/trainer.h"
+
+#include "node/names.h"
+#include "node/printer.h"
+
+namespace node {
+namespace {
+
+constexpr float kLargestSample = 1e6f;
+// Bounds one poll(), so that the links are served in between.
+constexpr size_t kSamplesPerPoll = 256;
+
+bool plausible(Bytes samples) {
+  for (size_t at = 0; at < samples.size; at += sizeof(float)) {
+    float value;
+    memcpy(&value, samples.data + at, sizeof value);
+    if (!(__builtin_fabsf(value) <= kLargestSample)) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+const char* job_name(Job job) {
+  return job == Job::kTrain ? "TRAIN" : job == Job::kValidate ? "VALIDATE" : "INFER";
+}
+
+Failure Trainer::begin_take(Job job, size_t label) {
+  job_ = Job::kNone;
+  if (job == Job::kNone || job > Job::kInfer) return failure(Fault::kMalformed);
+  const size_t classes = model_.parts().classes;
+  if (label >= classes) return failure(Fault::kUnknownLabel, label, classes);
+  if (job != Job::kTrain && !model_.trained()) return failure(Fault::kUntrained);
+  job_ = job;
+  label_ = label;
+  filled_ = windows_ = take_right_ = 0;
+  model_.parts().learner().begin_take();
+  return ok();
+}
+
+Failure Trainer::feed(const Feed& request) {
+  if (sensing_) return failure(Fault::kBusy);
+  const size_t sample_bytes = model_.parts().channels * sizeof(float);
+  Failure result = ok();
+  if (request.samples.size % sample_bytes != 0) {
+    result = failure(Fault::kMalformed);
+  } else if (!plausible(request.samples)) {
+    result = failure(Fault::kBadSample);
+  } else if (request.first) {
+    result = begin_take(request.job, request.label);
+  } else if (job_ == Job::kNone || job_ != request.job || label_ != request.label) {
+    result = failure(Fault::kBadTransfer);
+  }
+  for (size_t at = 0; at < request.samples.size && !failed(result); at += sample_bytes) {
+    result = add_sample(request.samples.data + at);
+  }
+  // The rest of the take would join samples that do not belong together.
+  if (failed(result)) job_ = Job::kNone;
+  return result;
+}
+
+Failure Trainer::sense(const Sense& request) {
+  if (sensing_) return failure(Fault::kBusy);
+  const Failure result = begin_take(request.job, request.label);
+  if (failed(result)) return result;
+  const Description& description = model_.description();
+  if (!port_.sensor().start(description.channels, description.rate_hz)) {
+    return failure(Fault::kNoSensor);
+  }
+  if (job_ != Job::kInfer) port_.sensor().cue(name_at(description.labels, label_));
+  wanted_ = static_cast<uint32_t>(request.batches) * description.batch;
+  sensing_ = true;
+  Line(log_) << "[CMD=" << job_name(job_) << "]: INIT";
+  return ok();
+}
+
+void Trainer::poll() {
+  float sample[learn::kMaxChannels];
+  for (size_t i = 0; i < kSamplesPerPoll && sensing_ && port_.sensor().read(sample); ++i) {
+    const bool usable = plausible(bytes_at(sample, model_.parts().channels * sizeof(float)));
+    const Failure result = usable ? add_sample(sample) : failure(Fault::kBadSample);
+    if (failed(result) || (wanted_ > 0 && windows_ == wanted_)) finish(result);
+  }
+}
+
+void Trainer::stop() {
+  if (sensing_) finish(failure(Fault::kCancelled));
+  job_ = Job::kNone;
+}
+
+void Trainer::finish(const Failure& result) {
+  if (job_ != Job::kInfer && windows_ > 0) {
+    Line(log_) << "[CMD=" << job_name(job_) << "]: " << name_at(model_.description().labels, label_)
+               << ", " << take_right_ << " of " << windows_ << " windows predicted";
+  }
+  print_outcome(log_, job_name(job_), result);
+  sensing_ = false;
+  job_ = Job::kNone;
+}
+
+Failure Trainer::add_sample(const void* sample) {
+  const Description& description = model_.description();
+  const size_t channels = model_.parts().channels;
+  float* window = model_.parts().window;
+  memcpy(window + filled_ * channels, sample, channels * sizeof(float));
+  if (++filled_ < description.window) return ok();
+  const Failure result = use_window();
+  filled_ -= description.hop;
+  memmove(window, window + description.hop * channels, filled_ * channels * sizeof(float));
+  return result;
+}
+
+Failure Trainer::use_window() {
+  Blueprint& parts = model_.parts();
+  const bool opens_batch = windows_ % parts.description.batch == 0;
+  // Solving once a batch is enough to score the windows that are being learned.
+  if (opens_batch || job_ != Job::kTrain) model_.pool().settle();
+  if (job_ == Job::kTrain) {
+    const Failure room = model_.pool().count_window(opens_batch);
+    if (failed(room)) return room;
+    prediction_ = static_cast<uint8_t>(parts.learner().learn(parts.window, label_));
+    model_.changed();
+    ++tried_;
+    right_ += prediction_ == label_;
+  } else {
+    prediction_ = static_cast<uint8_t>(parts.learner().predict(parts.window));
+  }
+  if (job_ == Job::kValidate) {
+    parts.confusion.add(label_, prediction_);
+    ++scored_;
+  } else if (job_ == Job::kInfer) {
+    ++predictions_;
+    if (sensing_) {
+      Line(log_) << uint32_t{prediction_} << " " << name_at(parts.description.labels, prediction_);
+    }
+  }
+  take_right_ += prediction_ == label_;
+  ++windows_;
+  return ok();
+}
+
+void Trainer::report(Status& status) const {
+  status.job = sensing_ ? job_ : Job::kNone;
+  status.job_windows = windows_;
+  status.tried = tried_;
+  status.right = right_;
+  status.scored = scored_;
+  status.predictions = predictions_;
+  status.prediction = prediction_;
+}
+
+}  // namespace node

@@ -1,0 +1,52 @@
+// Jobs: cuts samples into windows, and has the model learn, score or predict each.
+#pragma once
+
+#include "node/model.h"
+
+namespace node {
+
+class Trainer {
+ public:
+  Trainer(Port& port, Model& model, Sink& log) : port_(port), model_(model), log_(log) {}
+
+  Failure feed(const Feed& request);
+  Failure sense(const Sense& request);
+  // Takes the sensor's samples that are due.
+  void poll();
+  // In place of poll(): the sensor's samples are missed, so the window under way is void.
+  void pause() {
+    if (sensing_) filled_ = 0;
+  }
+  void stop();
+
+  bool sensing() const { return sensing_; }
+  uint32_t scored() const { return scored_; }
+  void report(Status& status) const;
+
+ private:
+  Failure begin_take(Job job, size_t label);
+  Failure add_sample(const void* sample);
+  Failure use_window();
+  void finish(const Failure& result);
+
+  Port& port_;
+  Model& model_;
+  Sink& log_;
+  Job job_ = Job::kNone;
+  size_t label_ = 0;
+  bool sensing_ = false;
+  size_t filled_ = 0;
+  uint32_t windows_ = 0;
+  uint32_t wanted_ = 0;  // 0 for no end
+  uint32_t take_right_ = 0;
+  uint32_t tried_ = 0;
+  uint32_t right_ = 0;
+  uint32_t scored_ = 0;
+  uint32_t predictions_ = 0;
+  uint8_t prediction_ = 0;
+};
+
+// The name of a job's text command.
+const char* job_name(Job job);
+
+}  // namespace node

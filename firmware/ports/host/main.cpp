@@ -1,0 +1,117 @@
+// The simulated board. Its serial port is descriptor 1; it lives while descriptor 0 is open.
+#include <poll.h>
+#include <sys/random.h>
+#include <time.h>
+
+#include "file_flash.h"
+#include "node/node.h"
+#include "node/wearer.h"
+#include "options.h"
+
+// Lets the program link without a C++ library.
+extern "C" __attribute__((weak)) void __cxa_pure_virtual() { abort(); }  // NOLINT
+
+namespace host {
+namespace {
+
+constexpr int kTether = 0;
+constexpr int kSerial = 1;
+constexpr int kListenerPatienceMs = 200;
+
+class HostPort final : public node::Port {
+ public:
+  explicit HostPort(const Options& options)
+      : machine_{options.whole("id", "1"),
+                 node::Home::kSimulated,
+                 options.text("profile", "host"),
+                 nullptr,
+                 static_cast<uint32_t>(options.whole("arena", "400000")),
+                 static_cast<uint32_t>(options.whole("window", "32768"))},
+        flash_(options.text("storage", "board.flash"), options.whole("slot", "409600"),
+               options.whole("power", "-1")),
+        wearer_(*this, machine_.id, options.real("pace")),
+        loss_(options.real("loss")),
+        chance_(static_cast<uint32_t>(machine_.id)) {
+    machine_.arena = static_cast<uint8_t*>(malloc(machine_.arena_bytes));
+    if (machine_.arena == nullptr) abort();
+    fcntl(kSerial, F_SETFL, O_NONBLOCK);
+  }
+  HostPort(const HostPort&) = delete;
+  HostPort& operator=(const HostPort&) = delete;
+  ~HostPort() { free(machine_.arena); }
+
+  const node::Machine& machine() override { return machine_; }
+  node::Flash& flash() override { return flash_; }
+  node::Sensor& sensor() override { return wearer_; }
+  void show(node::Led) override {}
+
+  uint32_t now_ms() override {
+    timespec now = {};
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return static_cast<uint32_t>(now.tv_sec * 1000 + now.tv_nsec / 1000000);
+  }
+
+  uint32_t entropy() override {
+    uint32_t value = 0;
+    if (getentropy(&value, sizeof value) != 0) abort();
+    return value;
+  }
+
+  size_t read_serial(uint8_t* out, size_t capacity) override {
+    const ssize_t count = read(kSerial, out, capacity);
+    if (count <= 0) return 0;
+    size_t kept = 0;
+    for (ssize_t i = 0; i < count; ++i) {
+      // A zero ends one frame or starts the next, so whole frames are lost.
+      if (out[i] == 0) losing_ = false;
+      if (after_zero_ && out[i] == 0xF5) losing_ = lost();
+      after_zero_ = out[i] == 0;
+      if (!losing_) out[kept++] = out[i];
+    }
+    return kept;
+  }
+
+  void write_serial(node::Bytes bytes) override {
+    if (bytes.size > 0 && bytes.data[0] == 0 && lost()) return;
+    while (bytes.size > 0) {
+      const ssize_t count = write(kSerial, bytes.data, bytes.size);
+      if (count > 0) {
+        bytes = bytes.after(static_cast<size_t>(count));
+        heard_ = true;
+        continue;
+      }
+      pollfd port = {kSerial, POLLOUT, 0};
+      heard_ = heard_ && poll(&port, 1, kListenerPatienceMs) > 0 && port.revents == POLLOUT;
+      if (!heard_) return;
+    }
+  }
+
+ private:
+  bool lost() { return chance_.uniform(0.5f) + 0.5f < loss_; }
+
+  node::Machine machine_;
+  FileFlash flash_;
+  node::Wearer wearer_;
+  float loss_;
+  learn::Random chance_;
+  bool losing_ = false;
+  bool after_zero_ = false;
+  bool heard_ = true;
+};
+
+}  // namespace
+}  // namespace host
+
+int main(int, char** words) {
+  const host::Options options(words);
+  host::HostPort port(options);
+  node::Node node(port);
+  node.boot();
+  const int sensing_pause_ms = options.real("pace") > 0.0f ? 5 : 0;
+  for (;;) {
+    const bool busy = node.poll();
+    pollfd waiting[] = {{host::kTether, POLLIN, 0}, {host::kSerial, POLLIN, 0}};
+    poll(waiting, 2, busy ? 0 : node.sensing() ? sensing_pause_ms : 100);
+    if (waiting[0].revents != 0) return 0;
+  }
+}

@@ -1,0 +1,1 @@
+"""The protocol, without I/O or a clock of its own."""

@@ -1,0 +1,77 @@
+"""Frames, and how they share a byte stream with plain text."""
+
+import struct
+import zlib
+from typing import NamedTuple
+
+from cobs import cobs
+
+from tuiconsole.wire.messages import VERSION
+
+# 0xF5 occurs in no UTF-8 text, so a reader that joins mid-stream can tell frames from lines.
+MARK = b"\xf5"
+MAX_ENCODED = 70_000
+
+_HEADER = struct.Struct("<BBH")
+_CRC = struct.Struct("<I")
+
+
+class Frame(NamedTuple):
+    code: int
+    id: int
+    payload: bytes
+    version: int = VERSION
+
+    def pack(self) -> bytes:
+        body = _HEADER.pack(self.version, self.code, self.id) + self.payload
+        return body + _CRC.pack(zlib.crc32(body))
+
+    def encode(self) -> bytes:
+        return b"".join((b"\0", MARK, cobs.encode(self.pack()), b"\0"))
+
+
+class Corrupt(NamedTuple):
+    """Bytes that began like a frame and failed its check."""
+
+    size: int
+
+
+def unpack(raw: bytes) -> Frame | Corrupt:
+    body = raw[: -_CRC.size]
+    if len(body) < _HEADER.size or _CRC.pack(zlib.crc32(body)) != raw[-_CRC.size :]:
+        return Corrupt(len(raw))
+    version, code, id = _HEADER.unpack_from(body)
+    return Frame(code, id, body[_HEADER.size :], version)
+
+
+class Splitter:
+    """Takes a stream in any pieces, and returns its frames and the text between them."""
+
+    def __init__(self) -> None:
+        self._after_zero = False
+        self._frame = b""
+
+    def feed(self, data: bytes) -> list[Frame | Corrupt | bytes]:
+        found: list[Frame | Corrupt | bytes] = []
+        for index, piece in enumerate(data.split(b"\0")):
+            if index:
+                if self._frame:
+                    found.append(self._take_frame())
+                self._after_zero = True
+            if not piece:
+                continue
+            if self._frame or (self._after_zero and piece.startswith(MARK)):
+                self._frame += piece
+                if len(self._frame) > MAX_ENCODED:
+                    found.append(self._take_frame())
+            else:
+                found.append(piece)
+            self._after_zero = False
+        return found
+
+    def _take_frame(self) -> Frame | Corrupt:
+        encoded, self._frame = self._frame[1:], b""
+        try:
+            return unpack(cobs.decode(encoded))
+        except cobs.DecodeError:
+            return Corrupt(len(encoded))
