@@ -1,0 +1,93 @@
+import itertools
+
+import pytest
+from helpers import RawPort, boards_with, reboot, recording, takes, tiny
+
+from tuiconsole.api import InputError, Job, Mode, TuiconsoleError
+from tuiconsole.wire import messages as wire
+
+BOTH_FORMS = pytest.mark.parametrize("name", ["posture", "posture-sgd"])
+
+
+@pytest.mark.parametrize("earlier_saves", [1, 2])
+async def test_power_cut_at_any_byte_of_a_save_leaves_the_old_or_the_new(fleet, earlier_saves):
+    (board,) = await boards_with(fleet, tiny(neurons=1), 1)
+    for seed in range(earlier_saves):
+        await board.train(takes(board.model, 2, seed))
+        await board.persist()
+    old = await board.weights_sha256()
+    await board.disconnect()
+    process = fleet.simulated[0]
+    flash, raw, outcomes = process.storage.read_bytes(), RawPort(process), set()
+
+    def restart(**options):
+        process.power_off()
+        process.options = options
+        process.power_on()
+        raw.ask(wire.Hello())
+
+    for budget in itertools.count():
+        process.storage.write_bytes(flash)
+        restart(power=budget)
+        raw.ask(wire.Feed(Job.TRAIN, 0, True, recording("moving", 8, 9).tobytes()))
+        new = raw.ask(wire.GetDigest()).sha256.hex()
+        confirmed = raw.ask(wire.Persist()) == wire.Done()
+        restart()
+        found = raw.ask(wire.GetDigest()).sha256.hex()
+        assert found == new if confirmed else found in (old, new)
+        outcomes.add(found)
+        if confirmed:
+            break
+    raw.close()
+    assert len(outcomes) == 2
+    assert budget > 500
+
+
+@BOTH_FORMS
+async def test_a_saved_model_goes_on_as_if_never_stopped(fleet, name):
+    model = tiny(name)
+    stopped, unbroken = await boards_with(fleet, model, 0, 0)
+    for board in (stopped, unbroken):
+        await board.train(takes(model, 3, 1))
+    await stopped.persist()
+    await reboot(fleet, stopped)
+    for board in (stopped, unbroken):
+        await board.train(takes(model, 3, 2))
+    assert await stopped.weights_sha256() == await unbroken.weights_sha256()
+
+
+@BOTH_FORMS
+async def test_reset_outlasts_a_reboot_and_its_backup_undoes_it(fleet, name):
+    (board,) = await boards_with(fleet, tiny(name), 3)
+    await board.persist()
+    learned = await board.weights_sha256()
+    backup = await board.reset()
+    await reboot(fleet, board)
+    assert not (await board.weights()).any()
+    await board.restore(backup)
+    assert await board.weights_sha256() == learned
+
+
+async def test_another_model_is_backed_up_and_a_compatible_one_keeps_the_weights(fleet):
+    (board,) = await boards_with(fleet, tiny(), 3)
+    learned = await board.weights_sha256()
+    assert await board.select_model(tiny(origins=30, batch=4)) is None
+    assert (board.model.origins, await board.weights_sha256()) == (30, learned)
+    backup = await board.select_model(tiny("posture-sgd"))
+    assert not board.trained
+    await board.restore(backup)
+    assert (board.model.name, await board.weights_sha256()) == ("posture", learned)
+    backup.write_bytes(backup.read_bytes()[:-1])
+    with pytest.raises(InputError, match="damaged"):
+        await board.restore(backup)
+
+
+async def test_a_confirmed_mode_is_saved_and_an_unconfirmed_one_is_undone(fleet):
+    (board,) = await fleet.add_simulated(1)
+    await board.select_mode(Mode.USB)
+    await reboot(fleet, board)
+    assert (board.seen.status.mode, board.seen.status.led) == (Mode.USB, wire.Led.USB)
+    await board.connection.ask(wire.SetMode(Mode.BLE, 1500))
+    with pytest.raises(TuiconsoleError, match="switched off"):
+        await board.connection.ask(wire.ConfirmMode())
+    await board.until(lambda status: status.mode is Mode.USB)

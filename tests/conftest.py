@@ -1,0 +1,29 @@
+import pytest
+from hypothesis import HealthCheck, settings
+from serial.tools import list_ports
+
+from tuiconsole.api import Fleet
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _apart_from_the_machine(tmp_path_factory, monkeypatch):
+    """A contributor may have boards plugged in, and runs of their own."""
+    home = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("TUICONSOLE_HOME", str(home))
+    monkeypatch.setenv("DBUS_SYSTEM_BUS_ADDRESS", f"unix:path={home}/no-bus")
+    monkeypatch.setattr(list_ports, "comports", list)
+
+
+@pytest.fixture
+async def fleet():
+    async with Fleet() as fleet:
+        yield fleet

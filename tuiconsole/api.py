@@ -1,0 +1,34 @@
+"""The Python API: what the console and the command line are built on. See docs/python.md."""
+
+from tuiconsole.boards.board import Board
+from tuiconsole.boards.fleet import Fleet
+from tuiconsole.boards.views import Evaluation, Heatmap
+from tuiconsole.data.folder import read_recordings
+from tuiconsole.errors import InputError, LinkError, TuiconsoleError
+from tuiconsole.federation.rounds import Plan, Watcher, train
+from tuiconsole.federation.share import share, share_all
+from tuiconsole.profiles.boards import Profile, load_profile
+from tuiconsole.profiles.models import Model, load_model
+from tuiconsole.wire.messages import Job, Mode
+
+__all__ = [
+    "Board",
+    "Evaluation",
+    "Fleet",
+    "Heatmap",
+    "InputError",
+    "Job",
+    "LinkError",
+    "Mode",
+    "Model",
+    "Plan",
+    "Profile",
+    "TuiconsoleError",
+    "Watcher",
+    "load_model",
+    "load_profile",
+    "read_recordings",
+    "share",
+    "share_all",
+    "train",
+]

@@ -1,0 +1,283 @@
+"""One board, as a typed asynchronous object."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from tuiconsole.boards import backups
+from tuiconsole.boards.connection import Connection
+from tuiconsole.boards.exchange import RefusedError
+from tuiconsole.boards.log import Log
+from tuiconsole.boards.mirror import Mirror
+from tuiconsole.boards.views import Evaluation, Heatmap
+from tuiconsole.errors import InputError, TuiconsoleError
+from tuiconsole.links.link import Link
+from tuiconsole.profiles.models import Model
+from tuiconsole.wire import messages as wire
+from tuiconsole.wire.faults import Fault
+from tuiconsole.wire.messages import Job, Mode, Part
+
+Take = tuple[str, ArrayLike]  # a label, and samples x channels
+Progress = Callable[[float], None]
+
+_LARGEST_SAMPLE = 1e6
+_POLL_SECONDS = (0.002, 0.05)
+_MODE_PATIENCE_MS = 15_000
+
+
+class Board:
+    """`seen` holds what the board last reported; `refresh` brings it up to date."""
+
+    def __init__(self, link: Link, name: str, log: Log, on_change: Callable[[], None]) -> None:
+        self.connection = Connection(link, name, log, on_change)
+        self.seen = Mirror(self.connection, on_change)
+        self.activity = ""  # what the console is doing with it
+        self._on_change = on_change
+
+    def __repr__(self) -> str:
+        return f"<Board {self.name}>"
+
+    @property
+    def name(self) -> str:
+        return self.connection.name
+
+    @property
+    def connected(self) -> bool:
+        return self.connection.is_open
+
+    @property
+    def number(self) -> int:
+        return self.connection.welcome.board if self.connection.welcome else 0
+
+    @property
+    def id(self) -> str:
+        return f"{self.number:016x}"
+
+    @property
+    def profile(self) -> str:
+        return self.connection.welcome.profile if self.connection.welcome else ""
+
+    @property
+    def simulated(self) -> bool:
+        welcome = self.connection.welcome
+        return welcome is not None and welcome.home != wire.Home.PHYSICAL
+
+    @property
+    def sensor(self) -> str:
+        return "simulated wearer" if self.simulated else "board's sensor"
+
+    @property
+    def model(self) -> Model:
+        if self.seen.model is None:
+            raise RefusedError(self.name, wire.Failure(Fault.NO_MODEL))
+        return self.seen.model
+
+    @property
+    def trained(self) -> bool:
+        return self.seen.status is not None and self.seen.status.pooled > 0
+
+    async def connect(self) -> None:
+        await self.connection.open()
+        self.seen.distrust()
+        await self.refresh()
+
+    async def disconnect(self) -> None:
+        self.connection.problem = ""
+        await self.connection.close()
+        self._on_change()
+
+    async def refresh(self) -> wire.Status:
+        return await self.seen.refresh()
+
+    async def until(self, done: Callable[[wire.Status], bool]) -> wire.Status:
+        """Asks for the board's status, less and less often, until it satisfies `done`."""
+        pause, longest = _POLL_SECONDS
+        while not done(status := await self.refresh()):
+            await asyncio.sleep(pause)
+            pause = min(pause * 1.5, longest)
+        return status
+
+    @asynccontextmanager
+    async def doing(self, activity: str) -> AsyncIterator[None]:
+        """Names the work for the boards pane, and stops the board if the work is cut short."""
+        outer, self.activity = self.activity, activity
+        self._on_change()
+        try:
+            yield
+        except asyncio.CancelledError:
+            with suppress(TuiconsoleError, TimeoutError):
+                await asyncio.wait_for(self.stop(), 1)
+            raise
+        finally:
+            self.activity = outer
+            self._on_change()
+
+    def send_text(self, text: str) -> None:
+        """Sends a line, as if typed in a serial monitor."""
+        self.connection.log.finish_line(self.name)
+        self.connection.log.add(self.name, "sent", text)
+        self.connection.link.write(f"{text}\n".encode())
+
+    async def layout(self, model: Model) -> wire.Layout:
+        """The bytes that a model would need, by the firmware's own layout code."""
+        await self.connection.stage(Part.DESCRIPTION, model.encode())
+        return await self.connection.ask(wire.Plan())
+
+    async def select_model(self, model: Model) -> Path | None:
+        """Keeps what has been learned if the fingerprint allows, or else returns its backup."""
+        await self.refresh()
+        description, backup = model.encode(), None
+        if self.seen.model and self.seen.model.encode() == description:
+            return None
+        old = await self.layout(self.model) if self.trained else None
+        new = await self.layout(model)
+        if new.needed > new.free:
+            failure = wire.Failure(Fault.MODEL_TOO_LARGE, new.needed, new.free)
+            raise RefusedError(f"{self.name}, model {model.name}", failure)
+        if old and old.fingerprint == new.fingerprint:
+            state = await self.connection.get(Part.STATE)
+            await self.connection.put(Part.STATE, backups.with_description(state, description))
+        else:
+            backup = await self.back_up()
+            await self.connection.put(Part.DESCRIPTION, description)
+        await self.refresh()
+        return backup
+
+    async def feed(self, job: Job, takes: Iterable[Take], progress: Progress | None = None) -> None:
+        """Streams takes to the board. All are checked before any is sent."""
+        checked = [(self.model.label_index(label), self._checked(rows)) for label, rows in takes]
+        async with self.doing(f"{job.name.lower()} (streamed)"):
+            await self.connection.ask_each(self._feeds(job, checked, progress))
+        await self.refresh()
+
+    async def sense(
+        self, job: Job, label: str = "", batches: int = 1, progress: Progress | None = None
+    ) -> None:
+        """Runs a job on the board's own sensor, and waits for its end."""
+        index = 0 if job is Job.INFER else self.model.label_index(label)
+
+        def ended(status: wire.Status) -> bool:
+            if progress and batches:
+                progress(status.job_windows / (batches * self.model.batch))
+            return status.job is Job.NONE
+
+        async with self.doing(f"{job.name.lower()} {label}".strip()):
+            await self.connection.ask(wire.Sense(job, index, batches))
+            status = await self.until(ended)
+        if status.job_windows < batches * self.model.batch:
+            raise TuiconsoleError(f"{self.name}: stopped after {status.job_windows} windows.")
+
+    async def train(self, takes: Iterable[Take], progress: Progress | None = None) -> None:
+        await self.feed(Job.TRAIN, takes, progress)
+
+    async def validate(
+        self, takes: Iterable[Take] | None = None, progress: Progress | None = None
+    ) -> Evaluation:
+        """Scores the model on recordings, or on a batch of each class from the board's sensor."""
+        await self.connection.ask(wire.ClearScore())
+        if takes is not None:
+            await self.feed(Job.VALIDATE, takes, progress)
+        else:
+            for done, label in enumerate(self.model.labels, 1):
+                await self.sense(Job.VALIDATE, label)
+                if progress:
+                    progress(done / len(self.model.labels))
+        return await self.seen.evaluate(self.sensor if takes is None else "recordings")
+
+    async def predict(self, samples: ArrayLike) -> str:
+        """The class of the last whole window of a recording."""
+        if len(self._checked(samples)) < self.model.window:
+            raise InputError(f"A prediction needs at least {self.model.window} samples.")
+        await self.feed(Job.INFER, [(self.model.labels[0], samples)])
+        return self.model.labels[(await self.refresh()).prediction]
+
+    async def stop(self) -> None:
+        await self._command(wire.Stop())
+
+    async def persist(self) -> None:
+        await self._command(wire.Persist())
+
+    async def reset(self) -> Path | None:
+        """Clears what the board has learned, and returns the backup of it."""
+        backup = await self.back_up()
+        await self._command(wire.Reset())
+        return backup
+
+    async def forget(self, origin: str) -> Path | None:
+        backup = await self.back_up()
+        await self._command(wire.Forget(int(origin, 16)))
+        return backup
+
+    async def back_up(self) -> Path | None:
+        await self.refresh()
+        if not self.trained:
+            return None
+        return backups.keep(self.id, await self.connection.get(Part.STATE))
+
+    async def restore(self, path: Path) -> Path | None:
+        """Loads a backup, and returns the backup of what it replaced."""
+        state = backups.read(path)
+        backup = await self.back_up()
+        await self.connection.put(Part.STATE, state)
+        await self.refresh()
+        return backup
+
+    async def select_mode(self, mode: Mode) -> None:
+        if mode not in (Mode.BOTH, Mode[self.connection.link.kind.upper()]):
+            raise InputError(
+                f"{self.name}: mode {mode.name.lower()} would cut the console's only link to it."
+            )
+        await self.connection.ask(wire.SetMode(mode, _MODE_PATIENCE_MS))
+        await self._command(wire.ConfirmMode())
+
+    async def weights(self) -> NDArray[np.float32]:
+        """The readout: classes x inputs."""
+        raw = await self.connection.get(Part.WEIGHTS)
+        return np.frombuffer(raw, "<f4").reshape(len(self.model.labels), -1)
+
+    async def weights_sha256(self) -> str:
+        return (await self.connection.ask(wire.GetDigest())).sha256.hex()
+
+    async def holdings(self) -> list[wire.Holding]:
+        """Whose data the model holds."""
+        return wire.Holding.decode_all(await self.connection.get(Part.HOLDINGS))
+
+    async def heatmap(self, rows: int, columns: int) -> Heatmap:
+        """The weights, shrunk on the board to at most this many cells."""
+        parts = [heat := await self.connection.ask(wire.GetHeat(rows, columns, 0))]
+        offsets = range(len(heat.cells), heat.rows * heat.columns, len(heat.cells) or 1)
+        asked = (self.connection.ask(wire.GetHeat(rows, columns, at)) for at in offsets)
+        parts += await asyncio.gather(*asked)
+        cells = np.concatenate([np.frombuffer(p.cells, np.int8) * (p.scale / 127) for p in parts])
+        # The model may have been replaced between two parts.
+        grid = np.resize(cells, (heat.rows, heat.columns)).astype(np.float32)
+        return Heatmap(grid, max(p.scale for p in parts), (heat.full_rows, heat.full_columns))
+
+    async def _command(self, request: wire.Request[wire.Done]) -> None:
+        await self.connection.ask(request)
+        await self.refresh()
+
+    def _checked(self, samples: ArrayLike) -> NDArray[np.float32]:
+        rows, channels = np.asarray(samples, "<f4"), len(self.model.channels)
+        if rows.ndim != 2 or rows.shape[1] != channels:
+            raise InputError(f"Samples must be rows x {channels} channels, not {rows.shape}.")
+        if not (np.abs(rows) <= _LARGEST_SAMPLE).all():
+            raise InputError(f"Nothing was sent to {self.name}: {Fault.BAD_SAMPLE.text}.")
+        return rows
+
+    def _feeds(
+        self, job: Job, takes: list[tuple[int, NDArray[np.float32]]], progress: Progress | None
+    ) -> Iterator[wire.Feed]:
+        step = self.connection.chunk // (4 * len(self.model.channels))
+        total, sent = sum(len(rows) for _, rows in takes), 0
+        for label, rows in takes:
+            for start in range(0, len(rows), step):
+                piece = rows[start : start + step]
+                yield wire.Feed(job, label, start == 0, piece.tobytes())
+                sent += len(piece)
+                if progress:
+                    progress(sent / total)

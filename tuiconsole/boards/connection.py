@@ -1,0 +1,110 @@
+"""A board's link: opening it, greeting the firmware, and noticing when it is lost."""
+
+import asyncio
+import zlib
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from tuiconsole.boards.exchange import Exchange
+from tuiconsole.boards.log import Log
+from tuiconsole.errors import LinkError
+from tuiconsole.links.link import Link
+from tuiconsole.wire import messages as wire
+
+# Room for the fields that go with the data of a Put, Feed or Carry.
+_FIELDS = 8
+_REREADS = 50
+
+
+class Connection:
+    """Requests and chunked transfers to one board."""
+
+    def __init__(self, link: Link, name: str, log: Log, on_change: Callable[[], None]) -> None:
+        self.link, self.name, self.log = link, name, log
+        self.welcome: wire.Welcome | None = None
+        self.problem = ""  # why the link was lost
+        self._on_change = on_change
+        self._exchange: Exchange | None = None
+        self._greeted = False
+
+    @property
+    def is_open(self) -> bool:
+        return self._greeted and not self.problem
+
+    @property
+    def chunk(self) -> int:
+        """The most data that one request can carry."""
+        return self.welcome.payload - _FIELDS if self.welcome else 0
+
+    async def open(self) -> wire.Welcome:
+        await self.close()
+        self._exchange = exchange = Exchange(
+            self.link,
+            self.name,
+            lambda data: self.log.feed(self.name, data),
+            lambda note: self.log.add(self.name, "note", note),
+            self._on_lost,
+        )
+        try:
+            await exchange.open()
+            self.welcome = await exchange.ask(wire.Hello())
+        except BaseException:
+            await self.close()
+            raise
+        exchange.window.size = self.welcome.window
+        self._greeted, self.problem = True, ""
+        return self.welcome
+
+    async def close(self) -> None:
+        exchange, self._exchange, self._greeted = self._exchange, None, False
+        if exchange:
+            await exchange.close()
+
+    def rename(self, name: str) -> None:
+        self.name = name
+        if self._exchange:
+            self._exchange.name = name
+
+    async def ask(self, request: wire.Request[wire.ReplyT]) -> wire.ReplyT:
+        if self._exchange is None or not self._greeted:
+            raise LinkError(f"{self.name} is not connected.")
+        return await self._exchange.ask(request)
+
+    async def ask_each(self, requests: Iterable[wire.Request[Any]]) -> None:
+        """Keeps the link busy, and stops at the first refusal."""
+        flying: list[asyncio.Task[Any]] = []
+        try:
+            for request in requests:
+                flying.append(asyncio.create_task(self.ask(request)))
+                if len(flying) >= wire.MAX_IN_FLIGHT // 2:
+                    await flying.pop(0)
+            while flying:
+                await flying.pop(0)
+        finally:
+            for task in flying:
+                task.cancel()
+            await asyncio.gather(*flying, return_exceptions=True)
+
+    async def get(self, part: wire.Part) -> bytes:
+        """A part, whole: if it changes while it is read, it is read again."""
+        for _ in range(_REREADS):
+            first = await self.ask(wire.Get(part, 0))
+            offsets = range(len(first.data), first.total, len(first.data) or 1)
+            rest = await asyncio.gather(*(self.ask(wire.Get(part, at)) for at in offsets))
+            if all(chunk.stamp == first.stamp for chunk in rest):
+                return b"".join(chunk.data for chunk in (first, *rest))
+        raise LinkError(f"{self.name}: its {part.name.lower()} keeps changing; stop it first.")
+
+    async def stage(self, part: wire.Part, content: bytes) -> None:
+        offsets = range(0, len(content), self.chunk)
+        await self.ask_each(wire.Put(part, at, content[at : at + self.chunk]) for at in offsets)
+
+    async def put(self, part: wire.Part, content: bytes) -> None:
+        await self.stage(part, content)
+        await self.ask(wire.Commit(part, len(content), zlib.crc32(content)))
+
+    def _on_lost(self, cause: str) -> None:
+        self.problem = cause
+        if self._greeted:
+            self.log.add(self.name, "error", f"link lost: {cause}")
+        self._on_change()

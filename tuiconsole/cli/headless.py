@@ -1,0 +1,160 @@
+"""Commands that work boards without a screen."""
+
+import asyncio
+import secrets
+import signal
+import sys
+from collections.abc import Coroutine
+from pathlib import Path
+from typing import Annotated, Any
+
+from cyclopts import Parameter
+
+from tuiconsole.boards.fleet import Fleet
+from tuiconsole.cli.output import BoardOptions, Json, Units, emit, tell
+from tuiconsole.commands import script
+from tuiconsole.commands.opening import NO_BOARDS, Boards
+from tuiconsole.commands.runner import Runner
+from tuiconsole.commands.upkeep import WATCHABLE_PACE
+from tuiconsole.errors import InputError, TuiconsoleError
+from tuiconsole.federation import rounds
+from tuiconsole.profiles.boards import load_profile
+from tuiconsole.profiles.models import load_model, parse_settings
+from tuiconsole.sim.process import ID_PREFIX
+from tuiconsole.textfile import DEFAULT_LIMIT, decode, read_text
+
+
+def train(
+    *,
+    boards: BoardOptions = NO_BOARDS,
+    model: str | None = None,
+    data: Path | None = None,
+    test: Path | None = None,
+    seed: int | None = None,
+    split: str | None = None,
+    share: str = "console",
+    count: Annotated[int, Parameter(name="--rounds")] = rounds.DEFAULT_ROUNDS,
+    settings: Annotated[tuple[str, ...], Parameter(name="--set")] = (),
+    units: Units = (),
+    json: Json = False,
+) -> None:
+    """Train boards, share their weights after each round, and score the result.
+
+    Args:
+        model: A model's name or file. By default, the one that the first board has.
+        data: A folder of recordings. By default, boards use their own sensor.
+        test: A folder of recordings to score on.
+        seed: Of the model's fixed weights, and of the order of the data.
+        split: How data is dealt to boards: iid, folders, classes:K or dirichlet:A.
+        share: How weights travel: console (the default) or off.
+        count: How many rounds the data is spread over; 4 by default.
+        settings: Change a setting of the model, as KEY=VALUE. May be repeated.
+    """
+    changes = parse_settings(settings) | ({} if seed is None else {"seed": seed})
+    named = load_model(model) if model else None
+
+    def round_ended(metrics: dict[str, Any]) -> None:
+        score = metrics.get("balanced_accuracy")
+        scored = "" if score is None else f", balanced accuracy {score:.1%}"
+        tell(f"round {metrics['round']}/{count}: {metrics['samples']:,} windows{scored}")
+
+    async def work() -> None:
+        async with Fleet() as fleet:
+            await _open_some(boards, fleet)
+            chosen = (named or fleet.boards[0].model).changed(changes, "--set or --seed")
+            plan = rounds.Plan(chosen, data, test, split, share, count, parse_settings(units))
+            watcher = rounds.Watcher(note=tell, round_ended=round_ended)
+            result = await rounds.train(fleet.boards, plan, watcher)
+            emit(json, result, _describe(result))
+
+    run_until_signal(work())
+
+
+def run(
+    file: Annotated[str, Parameter(allow_leading_hyphen=True)],
+    /,
+    *,
+    boards: BoardOptions = NO_BOARDS,
+    json: Json = False,
+) -> None:
+    """Run palette commands, one a line, and stop at the first that fails.
+
+    Args:
+        file: The script, or - for standard input.
+    """
+    text = decode(sys.stdin.buffer.read(DEFAULT_LIMIT)) if file == "-" else read_text(Path(file))
+    source = "standard input" if file == "-" else file
+    steps = script.parse(text, source)
+
+    async def work() -> None:
+        async with Fleet() as fleet:
+            fleet.log.listeners.append(lambda line: tell(f"{line.source}: {line.text}"))
+            await boards.open(fleet)
+            runner = Runner(fleet)
+            for step in steps:
+                try:
+                    outcome = await step.run(runner)
+                except TuiconsoleError as error:
+                    error.args = (f"{source}, line {step.line}: {error}",)
+                    raise
+                heading = {"line": step.line, "command": step.command.name}
+                emit(json, heading | {"message": outcome.message} | outcome.data, outcome.message)
+            if json:
+                emit(json, {"boards": [await rounds.summary(b) for b in fleet.connected]}, "")
+
+    run_until_signal(work())
+
+
+def sim(*, profile: str | None = None, pace: float = WATCHABLE_PACE) -> None:
+    """Start one simulated board, print its port, and keep it running until interrupted.
+
+    Args:
+        profile: Whose arena and default model it has, by name or as a file.
+        pace: How many times faster than life its wearer moves; 0 is as fast as it can.
+    """
+
+    async def work() -> None:
+        # Its id must differ from that of every other simulated board that a console may open.
+        async with Fleet(simulated_ids=ID_PREFIX + (secrets.randbits(31) | 1 << 31)) as fleet:
+            chosen = load_profile(profile) if profile else None
+            (board,) = await fleet.add_simulated(1, chosen, pace=pace)
+            await board.disconnect()
+            print(fleet.simulated[0].port, flush=True)
+            tell(f"Simulated board {board.id} is running; Ctrl-C ends it.")
+            await asyncio.Event().wait()
+
+    run_until_signal(work())
+
+
+def run_until_signal(work: Coroutine[Any, Any, None]) -> None:
+    """SIGTERM and SIGHUP clean up as Ctrl-C does."""
+
+    async def guarded() -> None:
+        task = asyncio.ensure_future(work)
+        for number in (signal.SIGTERM, signal.SIGHUP):
+            if signal.getsignal(number) != signal.SIG_IGN:
+                asyncio.get_running_loop().add_signal_handler(number, task.cancel)
+        await task
+
+    asyncio.run(guarded())
+
+
+async def _open_some(boards: Boards, fleet: Fleet) -> None:
+    await boards.open(fleet)
+    if not fleet.boards:
+        raise InputError("There is no board to train: name one with --port, or use --sim N.")
+
+
+def _describe(result: dict[str, Any]) -> str:
+    lines = [
+        f"{board['name']}{' (simulated)' * board['simulated']}: {board['samples']:,} windows, "
+        f"weights {board['weights_sha256'][:12]}"
+        for board in result["boards"]
+    ]
+    if result["tested_on"]:
+        figures = ("accuracy", "balanced_accuracy", "precision", "f1")
+        listed = ", ".join(f"{name.replace('_', ' ')} {result[name]:.1%}" for name in figures)
+        lines.append(f"On the {result['tested_on']}: {listed}")
+    else:
+        lines.append("Not scored: give --test a folder of other recordings.")
+    return "\n".join([*lines, f"Run: {result['run']}"])

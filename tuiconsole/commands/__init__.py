@@ -1,0 +1,1 @@
+"""The table of operator commands, and what each does."""

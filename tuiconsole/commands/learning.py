@@ -1,0 +1,149 @@
+"""Commands that train, test and share."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+from tuiconsole.boards.board import Board, Progress
+from tuiconsole.boards.fleet import Fleet
+from tuiconsole.boards.together import together
+from tuiconsole.commands.command import Call, Choice, Outcome
+from tuiconsole.data.recordings import Dataset
+from tuiconsole.errors import InputError
+from tuiconsole.federation import lessons, rounds
+from tuiconsole.federation.share import share, share_all
+from tuiconsole.wire.messages import Job
+
+T = TypeVar("T")
+
+ALL = "all"
+SENSOR = "sensor"
+
+
+def names(boards: Sequence[Board]) -> str:
+    return ", ".join(b.name for b in boards) if len(boards) <= 4 else f"{len(boards)} boards"
+
+
+def label_choices(fleet: Fleet, boards: Sequence[Board], picked: Sequence[str]) -> list[Choice]:
+    sensor = boards[0].sensor
+    labels = [Choice(label, f"one batch from the {sensor}") for label in boards[0].model.labels]
+    return [Choice(ALL, f"a batch of each class from the {sensor}"), *labels]
+
+
+def sensor_choices(fleet: Fleet, boards: Sequence[Board], picked: Sequence[str]) -> list[Choice]:
+    return [Choice(SENSOR, f"a batch of each class from the {boards[0].sensor}")]
+
+
+def peer_choices(fleet: Fleet, boards: Sequence[Board], picked: Sequence[str]) -> list[Choice]:
+    if not picked:
+        centrals = [Choice(board.name, "the central of a pair") for board in fleet.connected]
+        return [Choice(ALL, "bring every connected board into agreement"), *centrals]
+    if picked[0] == ALL:
+        return []
+    return [Choice(b.name, "its peer") for b in fleet.connected if b.name != picked[0]]
+
+
+async def train(call: Call) -> Outcome:
+    (source,) = call.arguments
+    model = call.boards[0].model
+    before = [(await board.refresh()).samples for board in call.boards]
+    if source == ALL or source in model.labels or not _is_path(source):
+        for board in call.boards:
+            if source != ALL:
+                board.model.label_index(source)
+        await _on_each(
+            call,
+            lambda board, progress: lessons.train_from_sensor(
+                board, board.model.labels if source == ALL else [source], progress
+            ),
+        )
+        source = f"the {call.boards[0].sensor}"
+    else:
+        dataset = await _read(call, source)
+        dealt = lessons.deal(dataset, model, len(call.boards), None, model.seed)
+        hands = dict(zip(call.boards, dealt, strict=True))
+        await _on_each(call, lambda board, progress: board.train(hands[board], progress))
+    windows = sum([(await board.refresh()).samples for board in call.boards]) - sum(before)
+    message = f"{names(call.boards)} learned {windows:,} windows from {source}"
+    return Outcome(message, {"windows": windows})
+
+
+async def validate(call: Call) -> Outcome:
+    (source,) = call.arguments
+    takes = None
+    if source == SENSOR:
+        source = f"the {call.boards[0].sensor}"
+    else:
+        takes = lessons.as_takes((await _read(call, source)).recordings)
+    scores = await _on_each(call, lambda board, progress: board.validate(takes, progress))
+    by_board = dict(zip((board.name for board in call.boards), scores, strict=True))
+    listed = ", ".join(f"{name} {s.balanced_accuracy:.1%}" for name, s in by_board.items())
+    figures = {name: score.figures() for name, score in by_board.items()}
+    return Outcome(f"Balanced accuracy on {source}: {listed}", {"scores": figures})
+
+
+async def infer(call: Call) -> Outcome:
+    await _on_each(call, lambda board, progress: board.sense(Job.INFER, progress=progress))
+    seen = {b.name: b.model.labels[(await b.refresh()).prediction] for b in call.boards}
+    listed = ", ".join(f"{name} {label}" for name, label in seen.items())
+    return Outcome(f"Last window of the {call.boards[0].sensor}: {listed}", {"labels": seen})
+
+
+async def share_weights(call: Call) -> Outcome:
+    first, second = call.arguments
+    if first == ALL:
+        boards = call.fleet.connected
+        await share_all(boards, lambda fraction: call.progress(fraction, "sharing"))
+    elif second:
+        boards = [call.fleet[first], call.fleet[second]]
+        await share(boards[0], boards[1])
+    else:
+        raise InputError("A share takes two boards, or `all`.")
+    digest = await boards[0].weights_sha256()
+    return Outcome(f"{names(boards)} agree on weights {digest[:8]}", {"weights_sha256": digest})
+
+
+async def federate(call: Call) -> Outcome:
+    (count,) = call.arguments
+    if not count.isdecimal():
+        raise InputError(f"The number of rounds must be a whole number, not '{count}'.")
+    plan = rounds.Plan(call.boards[0].model, rounds=int(count))
+    result = await rounds.train(call.boards, plan, rounds.Watcher(call.progress, call.note))
+    score = f"{result['balanced_accuracy']:.1%} on the {result['tested_on']}"
+    return Outcome(f"{count} rounds done: balanced accuracy {score}", result)
+
+
+def _is_path(source: str) -> bool:
+    return "/" in source or Path(source).expanduser().exists()
+
+
+async def _read(call: Call, source: str) -> Dataset:
+    first = call.boards[0].model
+    for board in call.boards:
+        model = board.model
+        if (model.channels, model.rate_hz, model.labels) != (
+            first.channels,
+            first.rate_hz,
+            first.labels,
+        ):
+            differences = "; ".join(first.differences(model))
+            raise InputError(f"{names([call.boards[0], board])} differ: {differences}.")
+    call.progress(0, "reading")
+    dataset = await asyncio.to_thread(lessons.read_for, first, Path(source).expanduser())
+    for note in dataset.notes:
+        call.note(note)
+    return dataset
+
+
+async def _on_each(call: Call, work: Callable[[Board, Progress], Awaitable[T]]) -> list[T]:
+    done = dict.fromkeys(call.boards, 0.0)
+
+    def progress_of(board: Board) -> Progress:
+        def report(fraction: float) -> None:
+            done[board] = fraction
+            call.progress(sum(done.values()) / len(done), names(call.boards))
+
+        return report
+
+    return await together(work(board, progress_of(board)) for board in call.boards)

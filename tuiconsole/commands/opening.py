@@ -1,0 +1,32 @@
+"""The boards named on a command line."""
+
+from dataclasses import dataclass
+
+from tuiconsole.boards.fleet import Fleet
+from tuiconsole.boards.together import together
+from tuiconsole.profiles.boards import load_profile
+
+
+@dataclass(frozen=True, kw_only=True)
+class Boards:
+    """Which boards to open.
+
+    Attributes:
+        port: A serial device or pyserial URL. May be repeated.
+        sim: Start this many simulated boards.
+        profile: The boards' profile, by name or as a file.
+        sim_loss: Simulated links lose this fraction of their packets.
+    """
+
+    port: tuple[str, ...] = ()
+    sim: int = 0
+    profile: str | None = None
+    sim_loss: float = 0.0
+
+    async def open(self, fleet: Fleet, pace: float = 0) -> None:
+        profile = load_profile(self.profile) if self.profile else None
+        await together(fleet.add_port(port, profile) for port in self.port)
+        await fleet.add_simulated(self.sim, profile, pace=pace, loss=self.sim_loss)
+
+
+NO_BOARDS = Boards()

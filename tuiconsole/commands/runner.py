@@ -1,0 +1,74 @@
+"""Runs commands as tasks that show progress and can be cancelled."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from tuiconsole.boards.board import Board
+from tuiconsole.boards.fleet import Fleet
+from tuiconsole.commands.command import Call, Command, Outcome, Scope
+from tuiconsole.errors import InputError, TuiconsoleError
+
+
+@dataclass(eq=False)
+class Work:
+    """A command under way."""
+
+    command: Command
+    boards: Sequence[Board]
+    fraction: float | None = None
+    stage: str = ""
+    task: "asyncio.Task[object] | None" = field(default_factory=asyncio.current_task)
+
+
+class Runner:
+    def __init__(self, fleet: Fleet, interactive: bool = False) -> None:
+        self.fleet, self.interactive = fleet, interactive
+        self.running: list[Work] = []
+
+    async def run(
+        self, command: Command, arguments: Sequence[str] = (), boards: Sequence[Board] | None = None
+    ) -> Outcome:
+        """With no `boards` it acts on all that are connected. Raises TuiconsoleError."""
+        targets = list(self.fleet.connected if boards is None else boards)
+        if command.scope is Scope.NONE:
+            targets = []
+        elif not targets:
+            raise InputError(f"`{command.name}` needs a connected board.")
+        if not command.interrupts:
+            self._require_free(targets)
+        work = Work(command, targets)
+
+        def progress(fraction: float, stage: str) -> None:
+            work.fraction, work.stage = fraction, stage
+            self.fleet.changed()
+
+        call = Call(self.fleet, targets, complete(command, arguments), progress, self.interactive)
+        self.running.append(work)
+        self.fleet.changed()
+        try:
+            return await command.run(call)
+        except OSError as error:
+            raise TuiconsoleError(f"{error.filename or command.name}: {error.strerror}.") from error
+        finally:
+            self.running.remove(work)
+            self.fleet.changed()
+
+    def cancel_all(self) -> None:
+        for work in self.running:
+            if work.task:
+                work.task.cancel()
+
+    def _require_free(self, boards: Sequence[Board]) -> None:
+        for board in boards:
+            doing = next((w.command.name for w in self.running if board in w.boards), "")
+            if doing := doing or board.activity:
+                raise TuiconsoleError(f"{board.name} is busy with `{doing}`; wait, or cancel it.")
+
+
+def complete(command: Command, given: Sequence[str]) -> list[str]:
+    """The arguments, with defaults for those left out."""
+    rest = [argument.default for argument in command.arguments[len(given) :]]
+    if len(given) > len(command.arguments) or None in rest:
+        raise InputError(f"Usage: {command.usage}")
+    return [*given, *(default or "" for default in rest)]

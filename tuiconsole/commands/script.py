@@ -1,0 +1,56 @@
+"""Scripts: palette commands, one a line."""
+
+import difflib
+import shlex
+from dataclasses import dataclass
+
+from tuiconsole.commands.command import Command, Outcome
+from tuiconsole.commands.runner import Runner, complete
+from tuiconsole.commands.table import BY_NAME
+from tuiconsole.errors import InputError
+
+
+@dataclass(frozen=True)
+class Step:
+    line: int
+    command: Command
+    arguments: list[str]
+    boards: list[str]  # empty for all
+
+    async def run(self, runner: Runner) -> Outcome:
+        boards = list(dict.fromkeys(runner.fleet[name] for name in self.boards))
+        return await runner.run(self.command, self.arguments, boards or None)
+
+
+def parse(text: str, source: str = "script") -> list[Step]:
+    """Every line is checked before any runs."""
+    steps = []
+    for number, line in enumerate(text.split("\n"), 1):
+        try:
+            if words := _words(line):
+                steps.append(_step(number, words))
+        except (InputError, ValueError) as error:
+            raise InputError(f"{source}, line {number}: {error}") from error
+    return steps
+
+
+def _words(line: str) -> list[str]:
+    lexer = shlex.shlex(line.replace("\xa0", " "), posix=True)
+    # A backslash belongs to a Windows path.
+    lexer.whitespace_split, lexer.escape = True, ""
+    return list(lexer)
+
+
+def _step(number: int, words: list[str]) -> Step:
+    length = 2 if " ".join(words[:2]).casefold() in BY_NAME else 1
+    name, rest = " ".join(words[:length]).casefold(), words[length:]
+    if name not in BY_NAME:
+        close = difflib.get_close_matches(name, BY_NAME, 1)
+        hint = f"did you mean `{close[0]}`?" if close else f"use one of: {', '.join(BY_NAME)}."
+        raise InputError(f"unknown command '{words[0]}'; {hint}")
+    split = rest.index("on") if "on" in rest[:-1] else len(rest)
+    boards = [name for word in rest[split + 1 :] for name in word.split(",") if name]
+    command = BY_NAME[name]
+    return Step(
+        number, command, complete(command, rest[:split]), [] if boards == ["all"] else boards
+    )

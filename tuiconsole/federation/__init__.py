@@ -1,0 +1,1 @@
+"""Shares and rounds between boards."""

@@ -1,0 +1,1 @@
+"""Board profiles and models, from TOML files."""

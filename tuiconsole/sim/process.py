@@ -1,0 +1,72 @@
+"""A simulated board: the firmware as a process of its own, behind a pseudo-terminal."""
+
+import os
+import socket
+import subprocess
+import tty
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from tuiconsole.errors import TuiconsoleError
+from tuiconsole.profiles.boards import Profile
+
+ID_PREFIX = 0x51B0A2D0 << 32
+
+
+def program() -> Path:
+    built = Path(__file__).with_name("tuiconsole-board")
+    return Path(os.environ.get("TUICONSOLE_SIM_PROGRAM") or built)
+
+
+@dataclass
+class SimulatedBoard:
+    """`pace` is how many times faster than life its wearer moves; 0 is as fast as it can."""
+
+    id: int
+    profile: Profile
+    storage: Path
+    pace: float = 0
+    loss: float = 0
+    options: dict[str, object] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        # Holding both ends keeps the port's name, and its settings, across restarts.
+        self._board_end, self._console_end = os.openpty()
+        tty.setraw(self._console_end)
+        self.port = os.ttyname(self._console_end)
+        self.power_on()
+
+    def power_on(self) -> None:
+        options = {
+            "id": self.id,
+            "profile": self.profile.name,
+            "arena": self.profile.arena,
+            "slot": self.profile.storage,
+            "storage": self.storage,
+            "pace": self.pace,
+            "loss": self.loss,
+        } | self.options
+        # The board exits when this socket closes, however the console ends.
+        self.tether, far_end = socket.socketpair()
+        try:
+            with far_end:
+                self.process = subprocess.Popen(
+                    [str(program()), *(f"{key}={value}" for key, value in options.items())],
+                    stdin=far_end.fileno(),
+                    stdout=self._board_end,
+                    start_new_session=True,
+                )
+        except OSError as error:
+            raise TuiconsoleError(
+                f"Cannot start the simulated board {program()}: {error.strerror}."
+            ) from error
+
+    def power_off(self) -> None:
+        self.process.kill()
+        self.process.wait()
+        self.tether.close()
+
+    def close(self) -> None:
+        self.power_off()
+        os.close(self._board_end)
+        os.close(self._console_end)
