@@ -1,14 +1,17 @@
 """A simulated board: the firmware as a process of its own, behind a pseudo-terminal."""
 
+import asyncio
 import os
 import socket
 import subprocess
 import tty
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from tuiconsole.errors import TuiconsoleError
 from tuiconsole.profiles.boards import Profile
+from tuiconsole.sim.tether import Record, record, tell
 
 ID_PREFIX = 0x51B0A2D0 << 32
 
@@ -28,8 +31,11 @@ class SimulatedBoard:
     pace: float = 0
     loss: float = 0
     options: dict[str, object] = field(default_factory=dict)
+    radio: bool = True
 
     def __post_init__(self) -> None:
+        self.powered = False
+        self.power_listeners: list[Callable[[], None]] = []
         # Holding both ends keeps the port's name, and its settings, across restarts.
         self._board_end, self._console_end = os.openpty()
         tty.setraw(self._console_end)
@@ -45,6 +51,7 @@ class SimulatedBoard:
             "storage": self.storage,
             "pace": self.pace,
             "loss": self.loss,
+            "radio": int(self.radio),
         } | self.options
         # The board exits when this socket closes, however the console ends.
         self.tether, far_end = socket.socketpair()
@@ -60,13 +67,26 @@ class SimulatedBoard:
             raise TuiconsoleError(
                 f"Cannot start the simulated board {program()}: {error.strerror}."
             ) from error
+        self._set_powered(True)
 
     def power_off(self) -> None:
+        self._set_powered(False)
         self.process.kill()
         self.process.wait()
         self.tether.close()
+
+    async def press(self, seconds: float) -> None:
+        """Holds the board's button down, and then leaves it alone for as long."""
+        for down in (True, False):
+            tell(self.tether, record(Record.BUTTON, bytes([down])))
+            await asyncio.sleep(seconds)
 
     def close(self) -> None:
         self.power_off()
         os.close(self._board_end)
         os.close(self._console_end)
+
+    def _set_powered(self, powered: bool) -> None:
+        self.powered = powered
+        for listener in self.power_listeners:
+            listener()

@@ -7,6 +7,7 @@
 #include "node/node.h"
 #include "node/wearer.h"
 #include "options.h"
+#include "tethered_radio.h"
 
 // Lets the program link without a C++ library.
 extern "C" __attribute__((weak)) void __cxa_pure_virtual() { abort(); }  // NOLINT
@@ -14,7 +15,6 @@ extern "C" __attribute__((weak)) void __cxa_pure_virtual() { abort(); }  // NOLI
 namespace host {
 namespace {
 
-constexpr int kTether = 0;
 constexpr int kSerial = 1;
 constexpr int kListenerPatienceMs = 200;
 
@@ -31,7 +31,9 @@ class HostPort final : public node::Port {
                options.whole("power", "-1")),
         wearer_(*this, machine_.id, options.real("pace")),
         loss_(options.real("loss")),
-        chance_(static_cast<uint32_t>(machine_.id)) {
+        chance_(static_cast<uint32_t>(machine_.id)),
+        radio_(tether_),
+        has_radio_(options.whole("radio", "0") != 0) {
     machine_.arena = static_cast<uint8_t*>(malloc(machine_.arena_bytes));
     if (machine_.arena == nullptr) abort();
     fcntl(kSerial, F_SETFL, O_NONBLOCK);
@@ -43,7 +45,27 @@ class HostPort final : public node::Port {
   const node::Machine& machine() override { return machine_; }
   node::Flash& flash() override { return flash_; }
   node::Sensor& sensor() override { return wearer_; }
+  node::Radio* radio() override { return has_radio_ ? &radio_ : nullptr; }
+  bool button_down() override { return button_down_; }
   void show(node::Led) override {}
+
+  // False once the tether has closed.
+  bool read_tether() {
+    if (!tether_.fill()) return false;
+    Record kind = Record::kTick;
+    node::Bytes payload = {};
+    while (tether_.next(kind, payload)) {
+      if (kind == Record::kButton) {
+        button_down_ = payload.size > 0 && payload.data[0] != 0;
+      } else {
+        radio_.take(kind, payload);
+      }
+    }
+    return true;
+  }
+
+  // True if the board should not sleep.
+  bool after_poll(bool busy) { return radio_.after_poll(busy) || busy; }
 
   uint32_t now_ms() override {
     timespec now = {};
@@ -94,6 +116,10 @@ class HostPort final : public node::Port {
   node::Wearer wearer_;
   float loss_;
   learn::Random chance_;
+  Tether tether_;
+  TetheredRadio radio_;
+  bool has_radio_;
+  bool button_down_ = false;
   bool losing_ = false;
   bool after_zero_ = false;
   bool heard_ = true;
@@ -109,9 +135,9 @@ int main(int, char** words) {
   node.boot();
   const int sensing_pause_ms = options.real("pace") > 0.0f ? 5 : 0;
   for (;;) {
-    const bool busy = node.poll();
-    pollfd waiting[] = {{host::kTether, POLLIN, 0}, {host::kSerial, POLLIN, 0}};
+    const bool busy = port.after_poll(node.poll());
+    pollfd waiting[] = {{host::Tether::kDescriptor, POLLIN, 0}, {host::kSerial, POLLIN, 0}};
     poll(waiting, 2, busy ? 0 : node.sensing() ? sensing_pause_ms : 100);
-    if (waiting[0].revents != 0) return 0;
+    if (waiting[0].revents != 0 && !port.read_tether()) return 0;
   }
 }
