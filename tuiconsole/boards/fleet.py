@@ -7,22 +7,34 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
+from tuiconsole.boards import keyring, keys
 from tuiconsole.boards.board import Board
+from tuiconsole.boards.connection import SilentError
 from tuiconsole.boards.log import Log
+from tuiconsole.boards.plain import PlainBoard
 from tuiconsole.boards.together import together
 from tuiconsole.errors import InputError, TuiconsoleError
+from tuiconsole.links.bluetooth import Bluetooth
+from tuiconsole.links.gatt_link import GattLink
 from tuiconsole.links.link import Link
+from tuiconsole.links.sealed_link import SealedLink
 from tuiconsole.links.serial_link import SerialLink, find_ports
 from tuiconsole.profiles import boards as profiles
 from tuiconsole.profiles.boards import Profile
 from tuiconsole.profiles.models import load_model
+from tuiconsole.sim.air import Air
 from tuiconsole.sim.process import ID_PREFIX, SimulatedBoard
-from tuiconsole.wire.messages import Job
+from tuiconsole.wire.messages import Job, Mode
 
 MAX_SIMULATED = 128
 _IDLE_POLL_SECONDS = 0.5
 _BUSY_POLL_SECONDS = 0.08
 _LONGEST_BACK_OFF = 5.0
+
+
+def _serial_link(port: str, profile: Profile | None) -> SerialLink:
+    settings = profile.serial if profile else profiles.SerialSettings()
+    return SerialLink(port, settings.baud, settings.dtr, settings.rts)
 
 
 class Fleet:
@@ -35,6 +47,11 @@ class Fleet:
         self.listeners: list[Callable[[], None]] = []  # called when anything shown has changed
         self.log = Log()
         self.log.on_change = self.changed
+        self.bluetooth = Bluetooth()
+        self.air = Air()
+        self.simulated_bluetooth = Bluetooth(self._simulated_backends)
+        self.bluetooth.on_change = self.simulated_bluetooth.on_change = self.changed
+        self._airing: asyncio.Task[None] | None = None
         self._storage = tempfile.TemporaryDirectory(prefix="tuiconsole-")
 
     async def __aenter__(self) -> Self:
@@ -44,6 +61,9 @@ class Fleet:
         try:
             await asyncio.gather(*(board.disconnect() for board in self.boards))
         finally:
+            if self._airing:
+                self._airing.cancel()
+                await asyncio.wait([self._airing])
             for process in self.simulated:
                 process.close()
             self._storage.cleanup()
@@ -59,8 +79,14 @@ class Fleet:
         raise InputError(f"There is no board '{name}'; the boards are: {known}.")
 
     @property
-    def connected(self) -> list[Board]:
+    def reachable(self) -> list[Board]:
+        """Every board with an open link, whatever firmware it runs."""
         return [board for board in self.boards if board.connected]
+
+    @property
+    def connected(self) -> list[Board]:
+        """The reachable boards that run our firmware, and so take any request."""
+        return [board for board in self.reachable if board.speaks_frames]
 
     def name_of(self, number: int) -> str:
         return next((b.name for b in self.boards if b.number == number), f"{number:016x}")
@@ -74,9 +100,7 @@ class Fleet:
         if profile is None:
             found = next((p for p in find_ports() if p.device == port), None)
             profile = profiles.profile_of_usb_id(found.usb_id) if found else None
-        settings = profile.serial if profile else profiles.SerialSettings()
-        link = SerialLink(port, settings.baud, settings.dtr, settings.rts)
-        return await self.add_link(link, profile=profile)
+        return await self.add_link(_serial_link(port, profile), profile)
 
     async def add_simulated(
         self, count: int, profile: Profile | None = None, *, pace: float = 0, loss: float = 0
@@ -88,36 +112,156 @@ class Fleet:
         if not 0 <= loss <= 0.5:
             raise InputError("The simulated loss must be 0 to 0.5.")
         profile = profile or profiles.load_profile(profiles.SIMULATED_BY_DEFAULT)
-        adding = []
+        if profile.text:
+            raise InputError(
+                f"Profile {profile.name} is for other firmware, which is not simulated."
+            )
+        boards = []
         for number in range(first, first + count):
             storage = Path(self._storage.name) / f"{number}.flash"
             process = SimulatedBoard(self._simulated_ids + number, profile, storage, pace, loss)
             self.simulated.append(process)
-            adding.append((SerialLink(process.port), f"sim{number}"))
-        return await together(self.add_link(link, name, profile) for link, name in adding)
+            self.air.attach(process)
+            board = self._new_board(SerialLink(process.port), f"sim{number}")
+            board.connection.known_to_answer = True
+            board.links["ble"] = self._sealed_link(self.air.address_of(process.id))
+            boards.append(board)
+        if boards and not self._airing:
+            self.air.loss = loss
+            self._airing = asyncio.create_task(self.air.run())
+        return await together(self._admit(board, profile, rename=False) for board in boards)
 
-    async def add_link(self, link: Link, name: str = "", profile: Profile | None = None) -> Board:
-        board = Board(link, name or link.address, self.log, self.changed)
+    async def add_address(
+        self, address: str, profile: Profile | None = None, characteristic: str | None = None
+    ) -> Board:
+        """Connects by Bluetooth. A board that is known already moves to this link."""
+        link = self._sealed_link(address)
+        sighting = await self._bluetooth_of(address).find(address)
+        if sighting.board is None:
+            gatt = GattLink(self._bluetooth_of(address), sighting.address, characteristic)
+            plain = await self._admit_plain(gatt, profile)
+            if not gatt.ours:
+                return plain
+            await self._drop(plain)  # ours after all: the scan missed its id
+        if profile and profile.text:
+            raise InputError(f"{address} runs our firmware, which takes no text by radio.")
+        if known := next((b for b in self if b.number == sighting.board), None):
+            known.links.setdefault("ble", link)
+            await known.use_link("ble")
+            return known
+        return await self.add_link(link, profile)
+
+    async def add_link(self, link: Link, profile: Profile | None = None) -> Board:
+        """A device that does not answer our frames becomes a plain terminal."""
+        if profile and profile.text:
+            return await self._admit_plain(link, profile)
+        try:
+            return await self._probe(link, profile)
+        except SilentError:
+            board = await self._admit_plain(link, profile)
+            board.end_probe()
+            return board
+
+    async def reconnect(self, board: Board) -> Board:
+        """A plain terminal is probed again, and gives way to a full board if it answers."""
+        link = board.connection.link
+        if not isinstance(board, PlainBoard) or board.profile or link.kind != "usb":
+            if not board.connected:
+                await board.connect()
+            return board
+        await board.disconnect()
+        try:
+            full = await self._probe(link, board.chosen)
+        except SilentError:
+            await board.connect()
+            board.end_probe()
+            return board
+        except BaseException:
+            board.connection.problem = "reconnecting"
+            raise
+        self.boards.remove(board)
+        return full
+
+    async def give_profile(self, board: PlainBoard, profile: Profile) -> None:
+        before = board.chosen.serial if board.chosen else profiles.SerialSettings()
+        board.chosen, link = profile, board.connection.link
+        if isinstance(link, SerialLink) and profile.serial != before:
+            await board.disconnect()
+            board.links["usb"] = board.connection.link = _serial_link(link.address, profile)
+            await board.connect()
+            # The greeting may have arrived garbled, and its line end with it.
+            board.connection.link.write(b"\n")
+        self.changed()
+
+    async def _probe(self, link: Link, profile: Profile | None) -> Board:
+        return await self._admit(self._new_board(link, link.address), profile, rename=True)
+
+    async def _admit_plain(self, link: Link, profile: Profile | None) -> PlainBoard:
+        if any(board.connection.link.address == link.address for board in self):
+            raise InputError(
+                f"{link.address} is already one of the boards; `connect` to it by name."
+            )
+        board = PlainBoard(link, profile, self.log, self.changed)
+        await board.connect()
+        self.boards.append(board)
+        self.changed()
+        return board
+
+    def _new_board(self, link: Link, name: str) -> Board:
+        return Board(link, name, self.log, self.changed)
+
+    async def _admit(self, board: Board, profile: Profile | None, rename: bool) -> Board:
         self.boards.append(board)
         try:
             await board.connect()
             if twin := next((b for b in self if b is not board and b.id == board.id), None):
-                raise InputError(f"{link.address} has the same id as {twin.name}.")
-            board.connection.rename(name or self._new_name(board))
+                return await self._join(twin, board)
+            if rename:
+                board.connection.rename(self._new_name(board))
+            await keys.on_first_contact(board)
             if board.seen.model is None:
                 await board.select_model(load_model(self._default_model(board, profile)))
         except BaseException:
-            self.boards.remove(board)
-            await board.disconnect()
+            await self._drop(board)
             raise
         return board
+
+    async def _join(self, known: Board, newcomer: Board) -> Board:
+        """One board seen over two links is one board. It uses the faster."""
+        link = newcomer.connection.link
+        await self._drop(newcomer)
+        if known.connected and known.connection.link.kind == link.kind:
+            raise InputError(f"{link.address} has the same id as {known.name}.")
+        known.links[link.kind] = link
+        status = known.seen.status
+        if not known.connected or (link.kind == "usb" and status and status.mode != Mode.BLE):
+            await known.use_link(link.kind)
+        return known
+
+    async def _drop(self, board: Board) -> None:
+        if board in self.boards:
+            self.boards.remove(board)
+        await board.disconnect()
+
+    def _bluetooth_of(self, address: str) -> Bluetooth:
+        simulated = (self.air.address_of(process.id) for process in self.simulated)
+        return self.simulated_bluetooth if address.upper() in simulated else self.bluetooth
+
+    def _sealed_link(self, address: str) -> SealedLink:
+        return SealedLink(GattLink(self._bluetooth_of(address), address), keyring.all_keys)
+
+    def _simulated_backends(self) -> tuple[type, type]:
+        # Imported here because bleak is slow to load, and most runs do without it.
+        from tuiconsole.sim.bleak_backend import backends
+
+        return backends(self.air)
 
     async def watch(self) -> None:
         """Keeps every board's mirror fresh and brings lost links back, until cancelled."""
         watched: set[Board] = set()
         async with asyncio.TaskGroup() as group:
             while True:
-                for board in set(self.connected) - watched:
+                for board in set(self.reachable) - watched:
                     watched.add(board)
                     group.create_task(self._watch(board))
                 await asyncio.sleep(_IDLE_POLL_SECONDS)
@@ -134,7 +278,8 @@ class Fleet:
                         self.log.add(board.name, "note", "reconnected")
                 elif board.connected:
                     back_off = _BUSY_POLL_SECONDS
-                    await board.refresh()
+                    if board.speaks_frames:
+                        await board.refresh()
             status = board.seen.status
             busy = board.activity or board.connection.problem or (status and status.job != Job.NONE)
             await asyncio.sleep(_BUSY_POLL_SECONDS if busy else _IDLE_POLL_SECONDS)

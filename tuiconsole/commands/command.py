@@ -8,6 +8,9 @@ from typing import Any, NamedTuple
 from tuiconsole.boards.board import Board
 from tuiconsole.boards.fleet import Fleet
 
+ALL = "all"
+SENSOR = "sensor"
+
 
 class Choice(NamedTuple):
     value: str
@@ -64,6 +67,7 @@ class Command:
     confirm: str = ""  # the question that the console asks first
     interrupts: bool = False  # may run on a board that is busy
     in_footer: bool = False
+    any_firmware: bool = False  # needs neither our frames nor a profile's recipe
 
     @property
     def usage(self) -> str:

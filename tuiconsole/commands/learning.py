@@ -7,18 +7,18 @@ from typing import TypeVar
 
 from tuiconsole.boards.board import Board, Progress
 from tuiconsole.boards.fleet import Fleet
+from tuiconsole.boards.plain import PlainBoard
+from tuiconsole.boards.plain_talk import SHARE
 from tuiconsole.boards.together import together
-from tuiconsole.commands.command import Call, Choice, Outcome
+from tuiconsole.commands import plain
+from tuiconsole.commands.command import ALL, SENSOR, Call, Choice, Outcome
 from tuiconsole.data.recordings import Dataset
 from tuiconsole.errors import InputError
 from tuiconsole.federation import lessons, rounds
-from tuiconsole.federation.share import share, share_all
+from tuiconsole.federation.share import can_use_radio, share, share_all
 from tuiconsole.wire.messages import Job
 
 T = TypeVar("T")
-
-ALL = "all"
-SENSOR = "sensor"
 
 
 def names(boards: Sequence[Board]) -> str:
@@ -26,22 +26,29 @@ def names(boards: Sequence[Board]) -> str:
 
 
 def label_choices(fleet: Fleet, boards: Sequence[Board], picked: Sequence[str]) -> list[Choice]:
-    sensor = boards[0].sensor
-    labels = [Choice(label, f"one batch from the {sensor}") for label in boards[0].model.labels]
+    first, sensor = boards[0], boards[0].sensor
+    known = first.text.labels if isinstance(first, PlainBoard) else first.model.labels
+    labels = [Choice(label, f"one batch from the {sensor}") for label in known]
     return [Choice(ALL, f"a batch of each class from the {sensor}"), *labels]
 
 
 def sensor_choices(fleet: Fleet, boards: Sequence[Board], picked: Sequence[str]) -> list[Choice]:
-    return [Choice(SENSOR, f"a batch of each class from the {boards[0].sensor}")]
+    each = Choice(SENSOR, f"a batch of each class from the {boards[0].sensor}")
+    if any(board.speaks_frames for board in boards):
+        return [each]
+    return [each, *label_choices(fleet, boards, picked)[1:]]
 
 
 def peer_choices(fleet: Fleet, boards: Sequence[Board], picked: Sequence[str]) -> list[Choice]:
+    able = [*fleet.connected, *plain.able(fleet, SHARE)]
     if not picked:
-        centrals = [Choice(board.name, "the central of a pair") for board in fleet.connected]
+        centrals = [Choice(board.name, "the central of a pair") for board in able]
         return [Choice(ALL, "bring every connected board into agreement"), *centrals]
     if picked[0] == ALL:
         return []
-    return [Choice(b.name, "its peer") for b in fleet.connected if b.name != picked[0]]
+    central = fleet[picked[0]]
+    alike = (b for b in able if b.speaks_frames == central.speaks_frames)
+    return [Choice(b.name, "its peer") for b in alike if b is not central]
 
 
 async def train(call: Call) -> Outcome:
@@ -92,26 +99,57 @@ async def infer(call: Call) -> Outcome:
 
 async def share_weights(call: Call) -> Outcome:
     first, second = call.arguments
+    skipped = plain.among(call.fleet.reachable) if first == ALL else []
     if first == ALL:
         boards = call.fleet.connected
+        if skipped and len(boards) < 2:
+            if boards or len(skipped) != 2:
+                raise InputError("Boards that run other firmware share in pairs: `share A B`.")
+            return await plain.share(*skipped)
         await share_all(boards, lambda fraction: call.progress(fraction, "sharing"))
     elif second:
         boards = [call.fleet[first], call.fleet[second]]
+        if plain.among(boards):
+            return await plain.share(*boards)
         await share(boards[0], boards[1])
     else:
         raise InputError("A share takes two boards, or `all`.")
     digest = await boards[0].weights_sha256()
-    return Outcome(f"{names(boards)} agree on weights {digest[:8]}", {"weights_sha256": digest})
+    agreed = Outcome(f"{names(boards)} agree on weights {digest[:8]}", {"weights_sha256": digest})
+    return plain.noting_skipped(agreed, skipped)
 
 
 async def federate(call: Call) -> Outcome:
     (count,) = call.arguments
     if not count.isdecimal():
         raise InputError(f"The number of rounds must be a whole number, not '{count}'.")
-    plan = rounds.Plan(call.boards[0].model, rounds=int(count))
+    plan = rounds.Plan(
+        call.boards[0].model,
+        rounds=int(count),
+        share="ble" if can_use_radio(call.boards) else "console",
+    )
     result = await rounds.train(call.boards, plan, rounds.Watcher(call.progress, call.note))
     score = f"{result['balanced_accuracy']:.1%} on the {result['tested_on']}"
-    return Outcome(f"{count} rounds done: balanced accuracy {score}", result)
+    return Outcome(f"Round {count} of {count} done: balanced accuracy {score}", result)
+
+
+def auto_share_choices(
+    fleet: Fleet, boards: Sequence[Board], picked: Sequence[str]
+) -> list[Choice]:
+    if not picked:
+        return [Choice("off"), *(Choice(n, "then batches or seconds") for n in ("1", "5", "30"))]
+    return [] if picked[0] == "off" else [Choice("batches"), Choice("seconds")]
+
+
+async def auto_share(call: Call) -> Outcome:
+    count, unit = call.arguments
+    if count == "off":
+        count = "0"
+    if not count.isdecimal() or unit not in ("batches", "seconds"):
+        raise InputError("Auto-share takes `off`, `N batches` or `N seconds`.")
+    await together(board.auto_share(**{unit: int(count)}) for board in call.boards)
+    schedule = f"every {count} {unit}" if int(count) else "off"
+    return Outcome(f"Auto-share on {names(call.boards)}: {schedule}")
 
 
 def _is_path(source: str) -> bool:

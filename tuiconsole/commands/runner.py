@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from tuiconsole.boards.board import Board
 from tuiconsole.boards.fleet import Fleet
+from tuiconsole.commands import plain
 from tuiconsole.commands.command import Call, Command, Outcome, Scope
 from tuiconsole.errors import InputError, TuiconsoleError
 
@@ -30,7 +31,7 @@ class Runner:
         self, command: Command, arguments: Sequence[str] = (), boards: Sequence[Board] | None = None
     ) -> Outcome:
         """With no `boards` it acts on all that are connected. Raises TuiconsoleError."""
-        targets = list(self.fleet.connected if boards is None else boards)
+        targets = list(self.fleet.reachable if boards is None else boards)
         if command.scope is Scope.NONE:
             targets = []
         elif not targets:
@@ -47,6 +48,8 @@ class Runner:
         self.running.append(work)
         self.fleet.changed()
         try:
+            if plain.among(targets) and not command.any_firmware:
+                return await plain.run_mixed(command, call)
             return await command.run(call)
         except OSError as error:
             raise TuiconsoleError(f"{error.filename or command.name}: {error.strerror}.") from error

@@ -1,9 +1,11 @@
 """Every operator command. The palette, keys, help, scripts and the reference all come from here."""
 
+from collections.abc import Callable
+
 from tuiconsole.boards import backups
 from tuiconsole.boards.fleet import Fleet
-from tuiconsole.commands import learning, upkeep
-from tuiconsole.commands.command import Argument, Choice, Command, Scope
+from tuiconsole.commands import learning, plain, upkeep
+from tuiconsole.commands.command import ALL, SENSOR, Argument, Choice, Command, Scope
 
 _FOLDER = "the path of a folder of recordings"
 
@@ -12,26 +14,33 @@ def _any_trained(fleet: Fleet) -> bool:
     return any(board.trained for board in fleet.connected)
 
 
+def _any_reachable(fleet: Fleet) -> bool:
+    return bool(fleet.reachable)
+
+
+def _or_by_text(
+    command: str, ours: Callable[[Fleet], object] = lambda fleet: fleet.connected
+) -> Callable[[Fleet], bool]:
+    return lambda fleet: bool(ours(fleet) or plain.able(fleet, command))
+
+
 COMMANDS = (
     Command(
         "train",
         "Learn from the board's sensor, or from recordings",
         learning.train,
-        (Argument("LABEL|all|PATH", "Train on", learning.label_choices, learning.ALL, _FOLDER),),
+        (Argument("LABEL|all|PATH", "Train on", learning.label_choices, ALL, _FOLDER),),
         key="t",
+        applies=_or_by_text("train"),
         in_footer=True,
     ),
     Command(
         "validate",
         "Score the model without changing it",
         learning.validate,
-        (
-            Argument(
-                "sensor|PATH", "Validate on", learning.sensor_choices, learning.SENSOR, _FOLDER
-            ),
-        ),
+        (Argument("sensor|PATH", "Validate on", learning.sensor_choices, SENSOR, _FOLDER),),
         key="v",
-        applies=_any_trained,
+        applies=_or_by_text("validate", _any_trained),
         in_footer=True,
     ),
     Command(
@@ -39,21 +48,31 @@ COMMANDS = (
         "Predict a batch of windows from the board's sensor",
         learning.infer,
         key="i",
-        applies=_any_trained,
+        applies=_or_by_text("infer", _any_trained),
     ),
     Command(
         "share weights",
         "Merge what two boards, or all of them, have learned",
         learning.share_weights,
         (
-            Argument("A|all", "Share from", learning.peer_choices, learning.ALL),
+            Argument("A|all", "Share from", learning.peer_choices, ALL),
             Argument("B", "Share with", learning.peer_choices, ""),
         ),
         key="s",
         aliases=("share", "CMD_SHARE_WEIGHTS"),
         scope=Scope.NONE,
-        applies=lambda fleet: len(fleet.connected) > 1,
+        applies=lambda fleet: len(fleet.connected) > 1 or len(plain.able(fleet, "share")) > 1,
         in_footer=True,
+    ),
+    Command(
+        "auto-share",
+        "Have boards find peers by radio and share, with or without a console",
+        learning.auto_share,
+        (
+            Argument("N|off", "Share every", learning.auto_share_choices, None, "a number"),
+            Argument("batches|seconds", "Counted in", learning.auto_share_choices, "batches"),
+        ),
+        applies=lambda fleet: any(board.has_radio for board in fleet.connected),
     ),
     Command(
         "federate",
@@ -87,13 +106,20 @@ COMMANDS = (
         key="o",
         aliases=("mode",),
     ),
-    Command("persist", "Save the model to the board's storage", upkeep.persist, key="p"),
+    Command(
+        "persist",
+        "Save the model to the board's storage",
+        upkeep.persist,
+        key="p",
+        applies=_or_by_text("persist"),
+    ),
     Command(
         "reset",
         "Clear what the board has learned, after keeping a backup",
         upkeep.reset,
         key="r",
-        confirm="Clear what has been learned? A backup is kept.",
+        applies=_or_by_text("reset"),
+        confirm="Clear what has been learned? A backup is kept. Other firmware gives none.",
     ),
     Command(
         "restore",
@@ -115,13 +141,47 @@ COMMANDS = (
         "Send a line of text, as a serial monitor would",
         upkeep.send,
         (Argument("TEXT", "Send", lambda *_: [], None, "a line of text"),),
+        applies=_any_reachable,
+        any_firmware=True,
         interrupts=True,
     ),
     Command(
+        "select profile",
+        "Say which other firmware a plain terminal runs, so that commands work on it",
+        plain.select_profile,
+        (Argument("NAME|FILE", "Profile", plain.profile_choices, None, "the path of a profile"),),
+        applies=lambda fleet: bool(plain.among(fleet.reachable)),
+        any_firmware=True,
+    ),
+    Command(
+        "give key",
+        "Give the board this console's fleet key, in place of any other",
+        upkeep.give_key,
+        applies=lambda fleet: any(board.has_radio for board in fleet.connected),
+        confirm="Send the fleet key over this link? The board leaves any other fleet.",
+    ),
+    Command(
+        "rotate key",
+        "Make a new fleet key, and give it to the boards on local ports",
+        upkeep.rotate_key,
+        scope=Scope.NONE,
+        applies=lambda fleet: any(board.has_radio for board in fleet.connected),
+        confirm="Make a new fleet key? Other consoles will need to import it.",
+    ),
+    Command(
         "connect",
-        "Open a port, reconnect a board, or start a simulated one",
+        "Open a port or a Bluetooth address, reconnect a board, or start a simulated one",
         upkeep.connect,
-        (Argument("PORT|BOARD|sim", "Connect to", upkeep.port_choices, None, "a port or URL"),),
+        (
+            Argument(
+                "PORT|ADDRESS|BOARD|sim",
+                "Connect to",
+                upkeep.port_choices,
+                None,
+                "a port, URL or address",
+            ),
+            Argument("PROFILE|CHARACTERISTIC", "It runs", upkeep.firmware_choices, ""),
+        ),
         key="c",
         scope=Scope.NONE,
         applies=lambda fleet: True,
@@ -131,6 +191,8 @@ COMMANDS = (
         "Close the link to the board",
         upkeep.disconnect,
         key="d",
+        applies=_any_reachable,
+        any_firmware=True,
         interrupts=True,
     ),
 )

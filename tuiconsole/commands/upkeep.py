@@ -4,22 +4,30 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from tuiconsole.boards import backups
+from tuiconsole.boards import backups, keys
 from tuiconsole.boards.board import Board
 from tuiconsole.boards.fleet import Fleet
+from tuiconsole.boards.plain import PlainBoard
 from tuiconsole.boards.together import together
+from tuiconsole.commands import plain
 from tuiconsole.commands.command import Call, Choice, Outcome
 from tuiconsole.commands.learning import names
 from tuiconsole.errors import InputError
+from tuiconsole.links.gatt_link import GattLink
 from tuiconsole.links.serial_link import find_ports
+from tuiconsole.profiles.boards import load_profile
 from tuiconsole.profiles.models import load_model, model_names
 from tuiconsole.wire.messages import Mode
 
 NEW_SIMULATED = "sim"
 LATEST = "latest"
+DETECT = "auto"
 # Fast enough to watch a batch go by in about a second.
 WATCHABLE_PACE = 20.0
 
+# macOS gives UUIDs in place of addresses.
+_BLUETOOTH_ADDRESS = re.compile(r"(\w\w:){5}\w\w|\w{8}(-\w{4}){3}-\w{12}")
+_UUID = re.compile(r"[0-9a-f]{4}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 _MODES = {"both": "USB and Bluetooth", "usb": "USB only: the radio is off", "ble": "Bluetooth only"}
 
 
@@ -41,9 +49,19 @@ def port_choices(fleet: Fleet, boards: Sequence[Board], picked: Sequence[str]) -
     known = {board.connection.link.address for board in fleet}
     return [
         *(Choice(board.name, "reconnect") for board in fleet if not board.connected),
+        *(Choice(b.name, "probe again") for b in plain.among(fleet.reachable) if not b.profile),
         *(Choice(p.device, p.description) for p in find_ports() if p.device not in known),
         Choice(NEW_SIMULATED, "start a simulated board"),
     ]
+
+
+def firmware_choices(fleet: Fleet, boards: Sequence[Board], picked: Sequence[str]) -> list[Choice]:
+    """Only a new port is probed, so only there must a profile be chosen beforehand."""
+    target = picked[0]
+    if target == NEW_SIMULATED or _known(fleet, target) or _BLUETOOTH_ADDRESS.match(target):
+        return []
+    detect = Choice(DETECT, "our firmware, or else a plain terminal")
+    return [detect, *plain.profile_choices(fleet, boards, picked)]
 
 
 def backup_choices(fleet: Fleet, boards: Sequence[Board], picked: Sequence[str]) -> list[Choice]:
@@ -56,16 +74,31 @@ def origin_choices(fleet: Fleet, boards: Sequence[Board], picked: Sequence[str])
 
 
 async def connect(call: Call) -> Outcome:
-    (target,) = call.arguments
-    known = (b for b in call.fleet if target in (b.name, b.connection.link.address))
-    if board := next(known, None):
-        if not board.connected:
-            await board.connect()
+    target, detail = call.arguments
+    if _BLUETOOTH_ADDRESS.match(target) and " " in target:  # both typed at one palette prompt
+        target, detail = target.split(maxsplit=1)
+    by_radio = _BLUETOOTH_ADDRESS.fullmatch(target)
+    characteristic = detail if by_radio and _UUID.fullmatch(detail) else None
+    profile = None if characteristic or detail in ("", DETECT) else load_profile(detail)
+    if board := _known(call.fleet, target):
+        if isinstance(board, PlainBoard):
+            if board.activity:
+                raise InputError(f"{board.name} is busy with `{board.activity}`.")
+            if profile:
+                await call.fleet.give_profile(board, profile)
+            if characteristic and isinstance(link := board.connection.link, GattLink):
+                await board.disconnect()
+                link.characteristic = characteristic
+        board = await call.fleet.reconnect(board)
     elif target == NEW_SIMULATED:
-        (board,) = await call.fleet.add_simulated(1, pace=WATCHABLE_PACE * call.interactive)
+        pace = WATCHABLE_PACE * call.interactive
+        (board,) = await call.fleet.add_simulated(1, profile, pace=pace)
+    elif by_radio:
+        board = await call.fleet.add_address(target, profile, characteristic)
     else:
-        board = await call.fleet.add_port(target)
-    return Outcome(f"Connected to {board.name}")
+        board = await call.fleet.add_port(target, profile)
+    kind = "" if board.speaks_frames else ", as a plain terminal"
+    return Outcome(f"Connected to {board.name}{kind}")
 
 
 async def disconnect(call: Call) -> Outcome:
@@ -118,12 +151,28 @@ async def forget(call: Call) -> Outcome:
     return _with_backups(f"Data from {name} is gone from {names(holders)}", kept)
 
 
+async def give_key(call: Call) -> Outcome:
+    await together(keys.give(board) for board in call.boards)
+    return Outcome(f"The fleet key is on {names(call.boards)}")
+
+
+async def rotate_key(call: Call) -> Outcome:
+    given = await keys.rotate(call.fleet.connected)
+    message = f"The new fleet key is on {names(given) or 'no board yet'}"
+    return Outcome(f"{message}; the others get it when plugged in, or by `give key`")
+
+
 async def send(call: Call) -> Outcome:
     for board in call.boards:
         board.send_text(call.arguments[0])
     # The link keeps order, so the answer to this request comes after the line was read.
-    await together(board.refresh() for board in call.boards)
+    await together(board.refresh() for board in call.boards if board.speaks_frames)
+    await together(board.settle() for board in plain.among(call.boards))
     return Outcome(f"Sent to {names(call.boards)}")
+
+
+def _known(fleet: Fleet, target: str) -> Board | None:
+    return next((b for b in fleet if target in (b.name, b.connection.link.address)), None)
 
 
 def _find_backup(name: str, board: Board) -> Path:
