@@ -69,7 +69,10 @@ def header() -> str:
 
 
 def table(title: str, heading: str, rows: list[list[object]]) -> str:
-    lines = ["| " + " | ".join(str(c).replace("|", "\\|") for c in row) + " |" for row in rows]
+    lines = [
+        "| " + " | ".join(" ".join(str(c).split()).replace("|", "\\|") for c in row) + " |"
+        for row in rows
+    ]
     rule = "|---" * (heading.count("|") + 1) + "|"
     return "\n".join(["", f"## {title}", "", f"| {heading} |", rule, *lines, ""])
 

@@ -124,6 +124,41 @@ async def test_a_removal_spreads_and_a_restore_undoes_it(fleet, removal):
     assert await share_all(boards) == whole
 
 
+@BOTH_FORMS
+async def test_the_next_share_does_not_undo_a_restore(fleet, name):
+    boards = a, _ = await boards_with(fleet, tiny(name), 1, 2)
+    good, backup = await share_all(boards), await a.back_up()
+    await a.train(takes(a.model, 5, 9))
+    await share_all(boards)
+    await a.restore(backup)
+    assert await share_all(boards) == good
+
+
+async def test_a_restore_spares_what_other_boards_have_learned_since(fleet):
+    boards = a, b = await boards_with(fleet, tiny(), 1, 2)
+    await share(a, b)
+    backup = await a.back_up()
+    await b.reset()
+    await b.train(takes(b.model, 9, 9))
+    await share(a, b)
+    await a.restore(backup)
+    await share(a, b)
+    assert [await batches(board) for board in boards] == [[1, 9]] * 2
+
+
+async def test_a_reset_holds_even_when_the_board_has_lost_count_of_earlier_ones(fleet):
+    a, b = await boards_with(fleet, tiny(), 1, 2)
+    await b.reset()
+    await b.train(takes(b.model, 4, 9))
+    await share(a, b)
+    await b.select_model(tiny(seed=2))
+    await b.select_model(tiny())
+    await b.reset()
+    await b.train(takes(b.model, 3, 8))
+    await share(a, b)
+    assert await batches(a) == await batches(b) == [1, 3]
+
+
 async def test_refused_shares_name_the_cause_and_change_nothing(fleet):
     a, b, c = boards = await boards_with(fleet, tiny(origins=2), 0, 0, 0)
     with pytest.raises(TuiconsoleError, match="neither board has been trained"):

@@ -74,7 +74,8 @@ async def test_another_model_is_backed_up_and_a_compatible_one_keeps_the_weights
     assert await board.select_model(tiny(origins=30, batch=4)) is None
     assert (board.model.origins, await board.weights_sha256()) == (30, learned)
     backup = await board.select_model(tiny("posture-sgd"))
-    assert not board.trained
+    await reboot(fleet, board)
+    assert (board.model.name, board.trained) == ("posture-sgd", False)
     await board.restore(backup)
     assert (board.model.name, await board.weights_sha256()) == ("posture", learned)
     backup.write_bytes(backup.read_bytes()[:-1])

@@ -26,15 +26,18 @@ Progress = Callable[[float], None]
 
 _LARGEST_SAMPLE = 1e6
 _POLL_SECONDS = (0.002, 0.05)
-_MODE_PATIENCE_MS = 15_000
+_MODE_PATIENCE_MS = 30_000
 
 
 class Board:
     """`seen` holds what the board last reported; `refresh` brings it up to date."""
 
+    speaks_frames = True
+
     def __init__(self, link: Link, name: str, log: Log, on_change: Callable[[], None]) -> None:
         self.connection = Connection(link, name, log, on_change)
         self.seen = Mirror(self.connection, on_change)
+        self.links = {link.kind: link}  # every way to it; the connection uses one
         self.activity = ""  # what the console is doing with it
         self._on_change = on_change
 
@@ -65,6 +68,10 @@ class Board:
     def simulated(self) -> bool:
         welcome = self.connection.welcome
         return welcome is not None and welcome.home != wire.Home.PHYSICAL
+
+    @property
+    def has_radio(self) -> bool:
+        return self.connection.welcome is not None and self.connection.welcome.has_radio
 
     @property
     def sensor(self) -> str:
@@ -118,6 +125,8 @@ class Board:
 
     def send_text(self, text: str) -> None:
         """Sends a line, as if typed in a serial monitor."""
+        if self.connection.link.reliable:
+            raise InputError(f"{self.name} takes no text commands by radio; use the palette.")
         self.connection.log.finish_line(self.name)
         self.connection.log.add(self.name, "sent", text)
         self.connection.link.write(f"{text}\n".encode())
@@ -139,6 +148,8 @@ class Board:
             failure = wire.Failure(Fault.MODEL_TOO_LARGE, new.needed, new.free)
             raise RefusedError(f"{self.name}, model {model.name}", failure)
         if old and old.fingerprint == new.fingerprint:
+            if (held := len(await self.holdings())) > model.origins:
+                description = model.changed({"origins": held}).encode()
             state = await self.connection.get(Part.STATE)
             await self.connection.put(Part.STATE, backups.with_description(state, description))
         else:
@@ -168,8 +179,10 @@ class Board:
         async with self.doing(f"{job.name.lower()} {label}".strip()):
             await self.connection.ask(wire.Sense(job, index, batches))
             status = await self.until(ended)
-        if status.job_windows < batches * self.model.batch:
-            raise TuiconsoleError(f"{self.name}: stopped after {status.job_windows} windows.")
+        if status.job_fault is not Fault.NONE:
+            origins = self.model.origins
+            failure = wire.Failure(status.job_fault, origins + 1, origins)
+            raise RefusedError(f"{self.name}, after {status.job_windows} windows", failure)
 
     async def train(self, takes: Iterable[Take], progress: Progress | None = None) -> None:
         await self.feed(Job.TRAIN, takes, progress)
@@ -222,17 +235,45 @@ class Board:
         """Loads a backup, and returns the backup of what it replaced."""
         state = backups.read(path)
         backup = await self.back_up()
-        await self.connection.put(Part.STATE, state)
+        await self.connection.put(Part.STATE, state, outranks=True)
         await self.refresh()
         return backup
 
+    async def use_link(self, kind: str) -> None:
+        """Moves the connection to another of the board's links, or leaves it where it was."""
+        before = self.connection.link
+        if self.connected and before.kind == kind:
+            return
+        await self.disconnect()
+        self.connection.link = self.links[kind]
+        try:
+            await self.connect()
+        except BaseException:
+            self.connection.link, self.connection.problem = before, "reconnecting"
+            with suppress(TuiconsoleError):
+                await self.connect()
+            raise
+
     async def select_mode(self, mode: Mode) -> None:
-        if mode not in (Mode.BOTH, Mode[self.connection.link.kind.upper()]):
+        """The board undoes the mode unless the console reaches it over a link that it allows."""
+        kind = self.connection.link.kind if mode is Mode.BOTH else mode.name.lower()
+        if kind not in self.links:
             raise InputError(
-                f"{self.name}: mode {mode.name.lower()} would cut the console's only link to it."
+                f"{self.name}: mode {kind} would cut the console's only link to it; "
+                f"connect to it by {kind.upper()} first."
             )
-        await self.connection.ask(wire.SetMode(mode, _MODE_PATIENCE_MS))
-        await self._command(wire.ConfirmMode())
+        async with self.doing(f"mode {mode.name.lower()}"):
+            await self.connection.ask(wire.SetMode(mode, _MODE_PATIENCE_MS))
+            await self.use_link(kind)
+            await self._command(wire.ConfirmMode())
+
+    async def auto_share(self, batches: int = 0, seconds: int = 0) -> None:
+        """Has the board find peers by radio and share, with no console. Zeros turn it off."""
+        if not (0 <= batches <= 0xFFFF and 0 <= seconds <= 0xFFFF):
+            raise InputError("Auto-share takes up to 65,535 batches or seconds.")
+        if (batches or seconds) and not self.has_radio:
+            raise RefusedError(self.name, wire.Failure(Fault.NO_RADIO))
+        await self._command(wire.SetAutoShare(batches, seconds))
 
     async def weights(self) -> NDArray[np.float32]:
         """The readout: classes x inputs."""

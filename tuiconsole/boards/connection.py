@@ -14,6 +14,11 @@ from tuiconsole.wire import messages as wire
 # Room for the fields that go with the data of a Put, Feed or Carry.
 _FIELDS = 8
 _REREADS = 50
+_GREETING_SECONDS = 3.0
+
+
+class SilentError(LinkError):
+    """The device does not answer our frames: it runs other firmware, or is still booting."""
 
 
 class Connection:
@@ -26,6 +31,7 @@ class Connection:
         self._on_change = on_change
         self._exchange: Exchange | None = None
         self._greeted = False
+        self.known_to_answer = False
 
     @property
     def is_open(self) -> bool:
@@ -47,7 +53,10 @@ class Connection:
         )
         try:
             await exchange.open()
-            self.welcome = await exchange.ask(wire.Hello())
+            welcome = await self._greet(exchange)
+            if self.welcome and self.welcome.board != welcome.board:
+                raise LinkError(f"Another board than {self.name} is now at {self.link.address}.")
+            self.welcome = welcome
         except BaseException:
             await self.close()
             raise
@@ -99,9 +108,18 @@ class Connection:
         offsets = range(0, len(content), self.chunk)
         await self.ask_each(wire.Put(part, at, content[at : at + self.chunk]) for at in offsets)
 
-    async def put(self, part: wire.Part, content: bytes) -> None:
+    async def put(self, part: wire.Part, content: bytes, outranks: bool = False) -> None:
         await self.stage(part, content)
-        await self.ask(wire.Commit(part, len(content), zlib.crc32(content)))
+        await self.ask(wire.Commit(part, len(content), zlib.crc32(content), outranks))
+
+    async def _greet(self, exchange: Exchange) -> wire.Welcome:
+        patience = None if self.known_to_answer or self.link.reliable else _GREETING_SECONDS
+        try:
+            return await asyncio.wait_for(exchange.ask(wire.Hello()), patience)
+        except TimeoutError:
+            raise SilentError(
+                f"{self.link.address} does not answer as our firmware does."
+            ) from None
 
     def _on_lost(self, cause: str) -> None:
         self.problem = cause

@@ -41,7 +41,9 @@ class Exchange:
         self._loop = asyncio.get_running_loop()
         self._splitter = Splitter()
         # Replies left over from an earlier session are then unlikely to match.
-        self.window: Window[asyncio.Future[Frame]] = Window(random.getrandbits(16))
+        self.window: Window[asyncio.Future[Frame]] = Window(
+            random.getrandbits(16), not link.reliable
+        )
         self._timer: asyncio.TimerHandle | None = None
         self._heard_at = 0.0
         self._ended: str | None = None

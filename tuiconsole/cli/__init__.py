@@ -1,44 +1,14 @@
 """The command line."""
 
-import asyncio
-import os
 import sys
-
-from cyclopts import App, CycloptsError, Parameter
-
-from tuiconsole.cli import headless, listings, screen
-from tuiconsole.cli.output import complain
-from tuiconsole.errors import TuiconsoleError
-
-app = App(
-    name="tuiconsole",
-    help="Train models on microcontrollers, federate them, and watch it live.",
-    default_parameter=Parameter(negative=(), show_default=False),
-    result_action="return_value",
-    suppress_keyboard_interrupt=False,
-)
-app.default(screen.console)
-for command in (screen.demo, headless.train, headless.run, headless.sim, listings.profiles):
-    app.command(command)
-app.command(App(name="data", help="Look at recordings."))
-app["data"].command(listings.show)
 
 
 def main() -> None:
     try:
-        app(exit_on_error=False)
-    except CycloptsError:
-        sys.exit(2)
-    except TuiconsoleError as error:
-        complain(str(error))
-        sys.exit(error.exit_status)
-    except (KeyboardInterrupt, asyncio.CancelledError):
-        complain("Interrupted.")
+        # Imported here so that Ctrl-C during start-up is as clean as later on.
+        from tuiconsole.cli.app import dispatch
+
+        dispatch()
+    except KeyboardInterrupt:
+        print("tuiconsole: Interrupted.", file=sys.stderr)
         sys.exit(130)
-    except BrokenPipeError:
-        # Python would complain again when it flushes the output at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(1)
-    except OSError as error:
-        complain(f"{error.filename or 'System error'}: {error.strerror}.")
-        sys.exit(1)

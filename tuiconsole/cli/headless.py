@@ -46,7 +46,7 @@ def train(
         test: A folder of recordings to score on.
         seed: Of the model's fixed weights, and of the order of the data.
         split: How data is dealt to boards: iid, folders, classes:K or dirichlet:A.
-        share: How weights travel: console (the default) or off.
+        share: How weights travel: console (the default), ble or off.
         count: How many rounds the data is spread over; 4 by default.
         settings: Change a setting of the model, as KEY=VALUE. May be repeated.
     """

@@ -17,7 +17,7 @@ def console(*, boards: BoardOptions = NO_BOARDS) -> None:
 
 def demo(*, boards: BoardOptions = NO_BOARDS) -> None:
     """Open the console with three simulated boards that start learning."""
-    if boards.port:
+    if boards.port or boards.address:
         raise InputError("The demo uses simulated boards only; leave out `demo` for real ones.")
     asyncio.run(_open(replace(boards, sim=boards.sim or 3), demo=True))
 

@@ -1,6 +1,7 @@
 """A training run: rounds of learning on every board, sharing, and evaluation."""
 
 import asyncio
+import statistics
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -8,8 +9,9 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+import numpy as np
 
-from tuiconsole.boards.board import Board, Take
+from tuiconsole.boards.board import Board, Progress, Take
 from tuiconsole.boards.together import together
 from tuiconsole.boards.views import Evaluation
 from tuiconsole.data import splits
@@ -40,8 +42,8 @@ class Plan:
     def __post_init__(self) -> None:
         if not 1 <= self.rounds <= MAX_ROUNDS:
             raise InputError(f"The number of rounds must be 1 to {MAX_ROUNDS:,}.")
-        if self.share not in ("console", "off"):
-            raise InputError(f"Unknown way to share '{self.share}': use console or off.")
+        if self.share not in ("console", "ble", "off"):
+            raise InputError(f"Unknown way to share '{self.share}': use console, ble or off.")
         if self.split:
             splits.check_split(self.split)
             if self.data is None:
@@ -167,17 +169,35 @@ async def _round(
 
     await together(map(learn, range(len(boards))))
     if plan.share != "off" and len(boards) > 1:
-        await share_all(boards, lambda fraction: report(0.6 + 0.1 * fraction, "sharing"))
+        await share_all(
+            boards, lambda fraction: report(0.6 + 0.1 * fraction, "sharing"), plan.share == "ble"
+        )
 
     def validating(fraction: float) -> None:
         report(0.7 + 0.3 * fraction, "validating")
 
+    validating(0)
     # Streaming the test set is the dearest step on a real link, so it is done once.
     if material.test and index + 1 == plan.rounds:
-        return await boards[0].validate(lessons.as_takes(material.test.recordings), validating)
+        takes = lessons.as_takes(material.test.recordings)
+        return await _score(boards if plan.share == "off" else boards[:1], takes, validating)
     if material.data or material.test:
         return None
-    return (await together(board.validate(progress=validating) for board in boards))[0]
+    return await _score(boards, None, validating)
+
+
+async def _score(
+    boards: Sequence[Board], takes: list[Take] | None, progress: Progress
+) -> Evaluation:
+    """Each board scores itself; the run's figures are their means."""
+    scores = await together(board.validate(takes, progress) for board in boards)
+    means = {
+        name: statistics.fmean(getattr(score, name) for score in scores)
+        for name in ("accuracy", "precision", "recall", "f1")
+    }
+    confusion = np.sum([score.confusion for score in scores], axis=0)
+    first = scores[0]
+    return Evaluation(first.labels, confusion, int(confusion.sum()), source=first.source, **means)
 
 
 def _settings(boards: Sequence[Board], plan: Plan, material: _Material) -> dict[str, object]:

@@ -1,37 +1,68 @@
 """CMD_SHARE_WEIGHTS: between two boards, and across a fleet."""
 
+import asyncio
+import time
 from collections.abc import Sequence
 
 from tuiconsole.boards.board import Board, Progress
 from tuiconsole.boards.exchange import RefusedError
 from tuiconsole.boards.together import together
-from tuiconsole.errors import InputError, TuiconsoleError
+from tuiconsole.errors import InputError, LinkError, TuiconsoleError
 from tuiconsole.wire import messages as wire
 from tuiconsole.wire.faults import Fault
 
 # A board that gets its own lost data back has news for all, which takes another pass.
 _PASSES = 3
+_ATTEMPTS = 3
+_PASSING_FAULTS = (Fault.LINK_DROPPED, Fault.PEER_SILENT, Fault.PEER_NOT_FOUND)
+_RETURN_SECONDS = 120
 
 
-async def share(central: Board, peripheral: Board) -> None:
-    """Returns once both boards have confirmed that they hold the same weights."""
+async def share(central: Board, peripheral: Board, by_radio: bool | None = None) -> None:
+    """Returns once both boards have confirmed that they hold the same weights.
+
+    By default it goes by radio where the boards can reach each other, or else through the console.
+    """
     if central is peripheral:
         raise InputError(f"{central.name} cannot share with itself.")
+    if by_radio is None:
+        by_radio = can_use_radio([central, peripheral])
     async with (
         central.doing(f"share with {peripheral.name}"),
         peripheral.doing(f"share with {central.name}"),
     ):
-        await _carry(central, peripheral)
+        await (_by_radio if by_radio else _carry)(central, peripheral)
         status, _ = await together([central.refresh(), peripheral.refresh()])
     if status.share_step is not wire.ShareStep.CONFIRMED:
         failure = wire.Failure(status.share_fault, status.share_a, status.share_b)
         detail = ""
+        if status.share_step is wire.ShareStep.UNCONFIRMED:
+            detail = f"; {central.name} has merged, so share again to confirm it"
         if failure.fault is Fault.DIFFERENT_MODELS:
             detail = f" ({'; '.join(central.model.differences(peripheral.model))})"
         raise RefusedError(f"Share of {central.name} and {peripheral.name}", failure, detail)
 
 
-async def share_all(boards: Sequence[Board], progress: Progress | None = None) -> str:
+def can_use_radio(boards: Sequence[Board]) -> bool:
+    def reach(board: Board) -> tuple[bool, int] | None:
+        welcome, status = board.connection.welcome, board.seen.status
+        if welcome and status and welcome.has_radio and welcome.key_tag:
+            # A simulated board hears only those of the console that started it.
+            alone = board.simulated and "ble" not in board.links
+            return (
+                None
+                if alone or status.mode is wire.Mode.USB
+                else (board.simulated, welcome.key_tag)
+            )
+        return None
+
+    reaches = {reach(board) for board in boards}
+    return len(reaches) == 1 and None not in reaches
+
+
+async def share_all(
+    boards: Sequence[Board], progress: Progress | None = None, by_radio: bool | None = None
+) -> str:
     """Brings the boards into agreement, and returns the SHA-256 of their weights."""
     if len(boards) < 2:
         raise InputError("A share needs at least two boards.")
@@ -40,7 +71,9 @@ async def share_all(boards: Sequence[Board], progress: Progress | None = None) -
     for _ in range(_PASSES):
         for done, step in enumerate(steps, 1):
             pairs = [(boards[a], boards[b]) for a, b in step]
-            await together(share(a, b) for a, b in pairs if a.trained or b.trained)
+            await together(
+                _share_with_retries(a, b, by_radio) for a, b in pairs if a.trained or b.trained
+            )
             if progress:
                 progress(done / len(steps))
         hashes = set(await together(board.weights_sha256() for board in boards))
@@ -75,6 +108,45 @@ async def _check_all_can_merge(boards: Sequence[Board]) -> None:
         if origins > board.model.origins:
             failure = wire.Failure(Fault.TOO_MANY_ORIGINS, origins, board.model.origins)
             raise RefusedError(board.name, failure)
+
+
+async def _share_with_retries(central: Board, peripheral: Board, by_radio: bool | None) -> None:
+    for _ in range(_ATTEMPTS - 1):
+        try:
+            return await share(central, peripheral, by_radio)
+        except RefusedError as error:
+            if error.fault not in _PASSING_FAULTS:
+                raise
+    return await share(central, peripheral, by_radio)
+
+
+async def _by_radio(central: Board, peripheral: Board) -> None:
+    """The console gives the command and collects the outcome; no data passes through it."""
+    await central.connection.ask(wire.StartShare(peripheral.number, True, 0))
+    # A board holds one radio link at a time. The central is silent until the share is over, so
+    # coming back to it first cannot take the peripheral from it.
+    away = [board for board in (central, peripheral) if board.connection.link.kind == "ble"]
+    try:
+        await together(board.disconnect() for board in away)
+        for board in (central, peripheral):
+            if board in away:
+                await _come_back(board)
+            await board.until(lambda status: not status.sharing)
+    finally:
+        for board in away:
+            if not board.connected:
+                board.connection.problem = "let go for a share"
+
+
+async def _come_back(board: Board) -> None:
+    deadline = time.monotonic() + _RETURN_SECONDS
+    while True:
+        try:
+            return await board.connect()
+        except LinkError:
+            if time.monotonic() > deadline:
+                raise
+            await asyncio.sleep(0.1)
 
 
 async def _carry(central: Board, peripheral: Board) -> None:

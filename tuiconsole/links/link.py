@@ -6,6 +6,10 @@ from typing import Protocol
 
 class Link(Protocol):
     @property
+    def reliable(self) -> bool:
+        """Whether the link itself resends what is lost."""
+
+    @property
     def kind(self) -> str:
         """`usb` or `ble`."""
 

@@ -40,6 +40,7 @@ def find_ports() -> list[FoundPort]:
 
 class SerialLink:
     kind = "usb"
+    reliable = False
 
     def __init__(self, address: str, baud: int = 115_200, dtr: bool = True, rts: bool = True):
         self.address = address
@@ -103,7 +104,7 @@ class _OpenPort:
             while not self.closing:
                 if data := self._read_block():
                     self._post(self._on_data, data)
-        except OSError:
+        except (OSError, ValueError):
             self._post(self._on_lost, "the port has gone")
 
     def _read_block(self) -> bytes:

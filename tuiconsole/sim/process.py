@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import resource
 import socket
 import subprocess
 import tty
@@ -14,11 +15,21 @@ from tuiconsole.profiles.boards import Profile
 from tuiconsole.sim.tether import Record, record, tell
 
 ID_PREFIX = 0x51B0A2D0 << 32
+_FILES = 2048
 
 
 def program() -> Path:
     built = Path(__file__).with_name("tuiconsole-board")
     return Path(os.environ.get("TUICONSOLE_SIM_PROGRAM") or built)
+
+
+def _allow_more_files() -> None:
+    """A board takes seven descriptors, and macOS allows 256 unless asked."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if 0 <= soft < _FILES:
+        resource.setrlimit(
+            resource.RLIMIT_NOFILE, (_FILES if hard < 0 else min(_FILES, hard), hard)
+        )
 
 
 @dataclass
@@ -36,11 +47,14 @@ class SimulatedBoard:
     def __post_init__(self) -> None:
         self.powered = False
         self.power_listeners: list[Callable[[], None]] = []
-        # Holding both ends keeps the port's name, and its settings, across restarts.
-        self._board_end, self._console_end = os.openpty()
-        tty.setraw(self._console_end)
-        self.port = os.ttyname(self._console_end)
-        self.power_on()
+        _allow_more_files()
+        # Holding the board's end keeps the port's name across restarts.
+        self._board_end, console_end = os.openpty()
+        self.port = os.ttyname(console_end)
+        try:
+            self.power_on()
+        finally:
+            os.close(console_end)
 
     def power_on(self) -> None:
         options = {
@@ -55,18 +69,24 @@ class SimulatedBoard:
         } | self.options
         # The board exits when this socket closes, however the console ends.
         self.tether, far_end = socket.socketpair()
+        # The board holds the console's end open, or its own would hang up between connections.
+        console_end = os.open(self.port, os.O_RDWR | os.O_NOCTTY)
         try:
+            tty.setraw(console_end)
             with far_end:
                 self.process = subprocess.Popen(
                     [str(program()), *(f"{key}={value}" for key, value in options.items())],
                     stdin=far_end.fileno(),
                     stdout=self._board_end,
+                    pass_fds=[console_end],
                     start_new_session=True,
                 )
         except OSError as error:
             raise TuiconsoleError(
                 f"Cannot start the simulated board {program()}: {error.strerror}."
             ) from error
+        finally:
+            os.close(console_end)
         self._set_powered(True)
 
     def power_off(self) -> None:
@@ -84,7 +104,6 @@ class SimulatedBoard:
     def close(self) -> None:
         self.power_off()
         os.close(self._board_end)
-        os.close(self._console_end)
 
     def _set_powered(self, powered: bool) -> None:
         self.powered = powered

@@ -40,6 +40,10 @@ class Fault(IntEnum):
     UNKNOWN_ORIGIN = 25, "the model holds no data from that board"
     CANNOT_FORGET = 26, "an averaged model cannot give back one board's data"
     NO_RADIO = 27, "the board has no radio, or its mode is usb"
+    NO_KEY = 28, "a board has no fleet key; connect it to the console by USB once"
+    WRONG_KEY = 29, "the fleet keys differ"
+    PEER_NOT_FOUND = 30, "the peer is not in range, or its radio is off or in use"
+    LINK_DROPPED = 31, "the radio link dropped"
 
     def explain(self, a: int = 0, b: int = 0) -> str:
         return self.text.format(a=a, b=b)

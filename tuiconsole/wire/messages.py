@@ -128,6 +128,8 @@ class Welcome(Record, frozen=True):
     arena: U32
     window: U32
     payload: U16
+    has_radio: bool
+    key_tag: U32
     firmware: str
     profile: str
 
@@ -142,6 +144,7 @@ class Status(Record, frozen=True):
     pooled: U32
     job: Job
     job_windows: U32
+    job_fault: Fault
     tried: U32
     right: U32
     scored: U32
@@ -149,6 +152,8 @@ class Status(Record, frozen=True):
     prediction: U8
     mode: Mode
     led: Led
+    auto_batches: U16
+    auto_seconds: U16
     bad_frames: U16
     shares: U16
     share_step: ShareStep
@@ -157,6 +162,10 @@ class Status(Record, frozen=True):
     share_fault: Fault
     share_a: U32
     share_b: U32
+
+    @property
+    def sharing(self) -> bool:
+        return ShareStep.NONE < self.share_step < ShareStep.CONFIRMED
 
 
 class Layout(Record, frozen=True):
@@ -269,12 +278,16 @@ class Plan(Request[Layout], frozen=True):
 
 
 class Commit(Request[Done], frozen=True):
-    """Makes what was staged the board's model, if it is whole and fits."""
+    """Makes what was staged the board's model, if it is whole and fits, and saves it.
+
+    A state with `outranks` wins over what peers hold of the model that it replaces.
+    """
 
     code = 6
     part: Part
     length: U32
     crc: U32
+    outranks: bool = False
 
 
 class Feed(Request[Done], frozen=True):
@@ -380,6 +393,22 @@ class Carry(Request[Carried], frozen=True):
     code = 20
     repeatable = True
     frame: bytes
+
+
+class SetKey(Request[Done], frozen=True):
+    """Gives the board the fleet key. `replaces` must be the tag of the key that it has, or 0."""
+
+    code = 21
+    replaces: U32
+    key: bytes
+
+
+class SetAutoShare(Request[Done], frozen=True):
+    """Has the board look for peers after this many batches or seconds; 0 is never."""
+
+    code = 22
+    batches: U16
+    seconds: U16
 
 
 class ShareOpen(Request[Opened], frozen=True):

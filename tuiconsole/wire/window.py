@@ -39,9 +39,9 @@ class Window(Generic[TokenT]):
     a request again is always safe.
     """
 
-    def __init__(self, first_id: int) -> None:
+    def __init__(self, first_id: int, resends: bool = True) -> None:
+        self._resends = resends
         self.size = 0  # in bytes; a lone frame is always let through
-        self.retries = 0
         self._next_id = first_id % _IDS
         self._waiting: deque[_Pending[TokenT]] = deque()
         self._flying: deque[_Pending[TokenT]] = deque()
@@ -82,7 +82,6 @@ class Window(Generic[TokenT]):
             self._quiet_since = now
             self._resend_all()
         due = [p for p in self._flying if p.due and not p.answered]
-        self.retries += len(due)
         if not self._flying:
             self._quiet_since = now
         used = sum(len(p.encoded) for p in self._flying if not p.answered)
@@ -115,7 +114,7 @@ class Window(Generic[TokenT]):
 
     def _resend_all(self) -> None:
         for request in self._flying:
-            request.due = True
+            request.due = self._resends
 
     def _wait(self) -> float:
         base = _FIRST_WAIT if self._round_trip is None else 3 * self._round_trip

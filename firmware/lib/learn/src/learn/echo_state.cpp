@@ -12,6 +12,7 @@ bool within(float value, float low, float high) { return value >= low && value <
 
 // Gram-Schmidt. Only `columns` rows can be orthogonal, so further rows start a new group.
 void orthonormalise(float* matrix, size_t rows, size_t columns, size_t stride) {
+  if (columns == 0) return;
   for (size_t i = 0; i < rows; ++i) {
     float* row = matrix + i * stride;
     for (size_t j = i - i % columns; j < i; ++j) {

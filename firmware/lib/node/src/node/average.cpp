@@ -25,6 +25,13 @@ uint64_t lacking(const Offer& to, const Offer& from) {
   return batches;
 }
 
+bool overlap(const Offer& a, const Offer& b) {
+  for (const Origin& origin : a) {
+    if (b.find(origin.id) != nullptr) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 void Average::lay_out(learn::Arena& arena, size_t capacity, float* weights, size_t count) {
@@ -40,7 +47,25 @@ void Average::stage_parcel(size_t offset, Bytes bytes) {
   memcpy(reinterpret_cast<uint8_t*>(staged_) + offset, bytes.data, bytes.size);
 }
 
+void Average::outrank_replaced() {
+  const bool went_back = theirs_->samples() > 0 && lacking(*mine_, *theirs_) > 0;
+  if (theirs_->generation > mine_->generation) mine_->generation = theirs_->generation;
+  mine_->generation += went_back;
+}
+
 void Average::merge() {
+  // A model with no origin in common holds nothing of what was undone, and is averaged as usual.
+  const bool outranked = theirs_->generation > mine_->generation;
+  if (theirs_->generation != mine_->generation && overlap(*mine_, *theirs_)) {
+    if (!outranked) return;
+    memcpy(weights_, staged_, count_ * sizeof(float));
+    memcpy(mine_->begin(), theirs_->begin(), theirs_->count * sizeof(Origin));
+    mine_->count = theirs_->count;
+    mine_->generation = theirs_->generation;
+    mine_->fresh_samples = mine_->fresh_batches = 0;
+    return;
+  }
+  if (outranked) mine_->generation = theirs_->generation;
   uint64_t ours = lacking(*theirs_, *mine_);
   uint64_t peers = lacking(*mine_, *theirs_);
   if (ours == 0 && peers == 0) ours = peers = 1;

@@ -16,6 +16,7 @@ class Average final : public Pool {
   void stage_parcel(size_t offset, Bytes bytes) override;
   bool parcel_is_sound() const override { return all_finite(staged_, count_); }
   void merge() override;
+  void outrank_replaced() override;
 
  private:
   void clear() override;

@@ -6,6 +6,7 @@ namespace node {
 namespace {
 
 constexpr uint32_t kSignalMs = 2000;
+constexpr uint32_t kBounceMs = 30;
 
 }  // namespace
 
@@ -20,22 +21,36 @@ void Board::boot() {
 
 void Board::poll() {
   share.poll();
-  if (share.active()) {
-    trainer.pause();
-  } else {
-    trainer.poll();
-  }
+  trainer.poll(share.active());
+  watch_button();
   port.show(led());
 }
 
-Failure Board::require_steady_model() {
+void Board::watch_button() {
+  if (port.button_down()) {
+    if (!pressed_) pressed_ms_ = port.now_ms();
+    pressed_ = true;
+  } else if (pressed_) {
+    pressed_ = false;
+    if (port.now_ms() - pressed_ms_ >= kBounceMs) announce("MODE", settings.next_mode());
+  }
+}
+
+Failure Board::claim_model() {
+  if (share.unasked()) share.give_up(Fault::kBusy);
   if (!model.present()) return failure(Fault::kNoModel);
   return share.active() ? failure(Fault::kBusy) : ok();
 }
 
 Failure Board::sense(const Sense& request) {
-  const Failure result = require_steady_model();
-  return failed(result) ? result : trainer.sense(request);
+  return model.present() ? trainer.sense(request) : failure(Fault::kNoModel);
+}
+
+Failure Board::share_by_radio(uint64_t peer, Carrier carrier) {
+  if (!radio_on()) return failure(Fault::kNoRadio);
+  if (settings.key() == nullptr) return failure(Fault::kNoKey);
+  const Failure result = claim_model();
+  return failed(result) ? result : share.start(peer, kMaxSealed, carrier);
 }
 
 Failure Board::persist() {
@@ -45,7 +60,7 @@ Failure Board::persist() {
 }
 
 Failure Board::reset() {
-  Failure result = require_steady_model();
+  Failure result = claim_model();
   if (!failed(result)) {
     trainer.stop();
     result = model.reset();
@@ -64,6 +79,8 @@ Status Board::status() {
   trainer.report(status);
   share.report(status);
   status.mode = settings.mode();
+  status.auto_batches = settings.values().auto_batches;
+  status.auto_seconds = settings.values().auto_seconds;
   status.led = led();
   status.bad_frames = bad_frames;
   return status;

@@ -20,8 +20,10 @@ class Board {
   void boot();
   void poll();
 
-  // Fails without a model, or while a share needs it to stay as it is.
-  Failure require_steady_model();
+  // Before a change to the model: ends a share that nobody asked for, and fails during any other.
+  Failure claim_model();
+  bool radio_on() { return port.radio() != nullptr && settings.mode() != Mode::kUsb; }
+  Failure share_by_radio(uint64_t peer, Carrier carrier);
   Failure sense(const Sense& request);
   Failure persist();
   Failure reset();
@@ -39,11 +41,14 @@ class Board {
  private:
   Failure announce(const char* command, const Failure& result);
   void signal(bool success);
+  void watch_button();
   Led led();
 
   uint16_t shares_signalled_ = 0;
   Led signal_ = Led::kOff;
   uint32_t signal_ms_ = 0;
+  bool pressed_ = false;
+  uint32_t pressed_ms_ = 0;
 };
 
 }  // namespace node

@@ -8,7 +8,8 @@ namespace node {
 namespace {
 
 bool travels(const Offer& to, const Offer& from, const Origin& entry) {
-  return entry.samples > 0 && taking(to, from, entry) != Taking::kIgnore;
+  const Taking how = taking(to, from, entry);
+  return entry.samples > 0 && how != Taking::kIgnore && how != Taking::kOutrank;
 }
 
 }  // namespace
@@ -81,7 +82,8 @@ void Ledger::settle() {
 
 void Ledger::reset(uint32_t stint) {
   const Origin* before = mine_->find(mine_->self);
-  Origin removal = before ? *before : Origin{mine_->self, 0, 0, 0, 0, stint, {stint, 0, 0}};
+  Origin removal = before ? *before : Origin{mine_->self, 0, 0, 0, 0, stint, {stint, 0}, 0};
+  removal.was_reset = 1;
   ++removal.epoch;
   removal.samples = removal.batches = removal.digest = 0;
   // Other removals stay, or they could no longer spread from here.
@@ -155,12 +157,13 @@ void Ledger::merge() {
     const Origin merged = taken(*mine_, entry, how);
     size_t index = index_of(entry.id);
     const bool had_data = index < block_count();
-    const float* kept = how == Taking::kRebase            ? fresh()
-                        : how == Taking::kAdd && had_data ? block(index)
-                                                          : nullptr;
-    if (entry.samples > 0) {
-      index = staged_[position++];
-      if (kept) learn::ridge_add(block(index), kept, shape_.width, shape_.classes);
+    if (entry.samples > 0 && how != Taking::kOutrank) {
+      const size_t arrived = staged_[position++];
+      if (how == Taking::kRebase || (how == Taking::kAdd && had_data)) {
+        const float* kept = how == Taking::kRebase ? fresh() : block(index);
+        learn::ridge_add(block(arrived), kept, shape_.width, shape_.classes);
+      }
+      index = arrived;
     } else if (how == Taking::kRebase) {
       memcpy(block(index), fresh(), floats_ * sizeof(float));
     }
@@ -170,6 +173,18 @@ void Ledger::merge() {
     mine_->place(entry.id) = merged;
   }
   settle();
+}
+
+void Ledger::outrank_replaced() {
+  for (Origin& origin : *mine_) {
+    const Origin* later = theirs_->find(origin.id);
+    if (later == nullptr || (later->epoch == origin.epoch && later->samples <= origin.samples)) {
+      continue;
+    }
+    // Another board's newer data is that board's to take back, not this one's.
+    const bool ours_to_undo = origin.id == mine_->self || later->samples == 0;
+    if (ours_to_undo && later->epoch >= origin.epoch) origin.epoch = later->epoch + 1;
+  }
 }
 
 void Ledger::save_numbers(Sink& sink) const {

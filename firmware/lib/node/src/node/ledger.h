@@ -26,6 +26,7 @@ class Ledger final : public Pool {
   void stage_parcel(size_t offset, Bytes bytes) override;
   bool parcel_is_sound() const override;
   void merge() override;
+  void outrank_replaced() override;
 
  private:
   void clear() override;

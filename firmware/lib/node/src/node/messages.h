@@ -42,6 +42,10 @@ enum class Fault : uint8_t {
   kUnknownOrigin = 25,
   kCannotForget = 26,
   kNoRadio = 27,
+  kNoKey = 28,
+  kWrongKey = 29,
+  kPeerNotFound = 30,
+  kLinkDropped = 31,
 };
 
 enum class Home : uint8_t {
@@ -152,9 +156,11 @@ struct Welcome {
   uint32_t arena;
   uint32_t window;
   uint16_t payload;
+  bool has_radio;
+  uint32_t key_tag;
   Bytes firmware;
   Bytes profile;
-  template <class Visitor> void fields(Visitor& visit) { visit(board); visit(home); visit(arena); visit(window); visit(payload); visit(firmware); visit(profile); }
+  template <class Visitor> void fields(Visitor& visit) { visit(board); visit(home); visit(arena); visit(window); visit(payload); visit(has_radio); visit(key_tag); visit(firmware); visit(profile); }
 };
 
 struct Status {
@@ -165,6 +171,7 @@ struct Status {
   uint32_t pooled;
   Job job;
   uint32_t job_windows;
+  Fault job_fault;
   uint32_t tried;
   uint32_t right;
   uint32_t scored;
@@ -172,6 +179,8 @@ struct Status {
   uint8_t prediction;
   Mode mode;
   Led led;
+  uint16_t auto_batches;
+  uint16_t auto_seconds;
   uint16_t bad_frames;
   uint16_t shares;
   ShareStep share_step;
@@ -180,7 +189,7 @@ struct Status {
   Fault share_fault;
   uint32_t share_a;
   uint32_t share_b;
-  template <class Visitor> void fields(Visitor& visit) { visit(model); visit(revision); visit(saved); visit(samples); visit(pooled); visit(job); visit(job_windows); visit(tried); visit(right); visit(scored); visit(predictions); visit(prediction); visit(mode); visit(led); visit(bad_frames); visit(shares); visit(share_step); visit(share_peer); visit(share_percent); visit(share_fault); visit(share_a); visit(share_b); }
+  template <class Visitor> void fields(Visitor& visit) { visit(model); visit(revision); visit(saved); visit(samples); visit(pooled); visit(job); visit(job_windows); visit(job_fault); visit(tried); visit(right); visit(scored); visit(predictions); visit(prediction); visit(mode); visit(led); visit(auto_batches); visit(auto_seconds); visit(bad_frames); visit(shares); visit(share_step); visit(share_peer); visit(share_percent); visit(share_fault); visit(share_a); visit(share_b); }
 };
 
 struct Layout {
@@ -272,7 +281,8 @@ struct Commit {
   Part part;
   uint32_t length;
   uint32_t crc;
-  template <class Visitor> void fields(Visitor& visit) { visit(part); visit(length); visit(crc); }
+  bool outranks;
+  template <class Visitor> void fields(Visitor& visit) { visit(part); visit(length); visit(crc); visit(outranks); }
 };
 
 struct Feed {
@@ -362,6 +372,20 @@ struct Carry {
   template <class Visitor> void fields(Visitor& visit) { visit(frame); }
 };
 
+struct SetKey {
+  static constexpr uint8_t kCode = 21;
+  uint32_t replaces;
+  Bytes key;
+  template <class Visitor> void fields(Visitor& visit) { visit(replaces); visit(key); }
+};
+
+struct SetAutoShare {
+  static constexpr uint8_t kCode = 22;
+  uint16_t batches;
+  uint16_t seconds;
+  template <class Visitor> void fields(Visitor& visit) { visit(batches); visit(seconds); }
+};
+
 struct ShareOpen {
   static constexpr uint8_t kCode = 64;
   uint64_t central;
@@ -437,6 +461,10 @@ inline const char* fault_text(Fault fault) {
     case Fault::kUnknownOrigin: return "the model holds no data from that board";
     case Fault::kCannotForget: return "an averaged model cannot give back one board's data";
     case Fault::kNoRadio: return "the board has no radio, or its mode is usb";
+    case Fault::kNoKey: return "a board has no fleet key; connect it to the console by USB once";
+    case Fault::kWrongKey: return "the fleet keys differ";
+    case Fault::kPeerNotFound: return "the peer is not in range, or its radio is off or in use";
+    case Fault::kLinkDropped: return "the radio link dropped";
   }
   return "unknown fault";
 }

@@ -7,7 +7,7 @@ namespace node {
 Failure Model::boot() {
   store_.scan();
   if (store_.newest().left() == 0) return ok();
-  const Failure result = load(store_.newest());
+  const Failure result = load(store_.newest(), false);
   saved_revision_ = revision_;
   return result;
 }
@@ -71,7 +71,7 @@ Failure Model::commit(const Commit& request) {
         request.crc != store_.draft_crc()) {
       return failure(Fault::kBadTransfer);
     }
-    const Failure result = load(store_.draft());
+    const Failure result = load(store_.draft(), request.outranks);
     return failed(result) ? result : persist();
   }
   if (request.part != Part::kDescription || request.length != staged_size_ ||
@@ -80,11 +80,12 @@ Failure Model::commit(const Commit& request) {
   }
   Blueprint trial;
   const Failure result = check_staged(trial);
-  if (!failed(result)) install_staged();
-  return result;
+  if (failed(result)) return result;
+  install_staged();
+  return persist();
 }
 
-Failure Model::load(const Store::Reader& image) {
+Failure Model::load(const Store::Reader& image, bool outranks) {
   Store::Reader rest = image;
   uint16_t size = 0;
   if (!rest.read(&size, sizeof size) || size > sizeof staged_ || !rest.read(staged_, size)) {
@@ -97,12 +98,13 @@ Failure Model::load(const Store::Reader& image) {
   if (!failed(result)) result = read_state(rest, trial, false);
   if (failed(result)) return result;
 
-  const bool same_layout = size == size_ && memcmp(staged_, encoded_, size) == 0;
-  if (same_layout) pool().note_removals();
+  // The note survives the new layout only if that is the same as the old.
+  outranks = outranks && size == size_ && memcmp(staged_, encoded_, size) == 0;
+  if (outranks) pool().note_replaced();
   install_staged();
   result = read_state(rest, blueprint_, true);
   if (failed(result)) install_staged();
-  if (same_layout) pool().outrank_removals();
+  if (outranks) pool().outrank_replaced();
   return result;
 }
 

@@ -40,7 +40,7 @@ class Model {
   Failure measure(Blueprint& trial, Layout& layout);
   Failure check_staged(Blueprint& trial);
   void install_staged();
-  Failure load(const Store::Reader& image);
+  Failure load(const Store::Reader& image, bool outranks);
   Failure read_state(Store::Reader image, Blueprint& into, bool apply);
   void write_state(Sink& sink);
   uint32_t new_stint() { return port_.entropy() | 1u; }

@@ -17,7 +17,8 @@ Node::Node(Port& port)
       text_(board_),
       serial_(port),
       usb_{Mode::kUsb, port.machine().receive_bytes, serial_payload(port.machine().receive_bytes),
-           Session()} {}
+           Session()},
+      wireless_(board_, requests_) {}
 
 bool Node::poll() {
   const SerialLine::Event event = serial_.poll();
@@ -31,7 +32,8 @@ bool Node::poll() {
   }
   text_.poll();
   board_.poll();
-  return event != SerialLine::Event::kNothing;
+  const bool heard = wireless_.poll();
+  return heard || event != SerialLine::Event::kNothing;
 }
 
 }  // namespace node

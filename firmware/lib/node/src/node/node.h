@@ -4,6 +4,7 @@
 #include "node/requests.h"
 #include "node/serial_line.h"
 #include "node/text_commands.h"
+#include "node/wireless.h"
 
 namespace node {
 
@@ -18,7 +19,10 @@ class Node final : private Sink {
 
  private:
   // The log.
-  void write(Bytes text) override { port_.write_serial(text); }
+  void write(Bytes text) override {
+    port_.write_serial(text);
+    wireless_.log(text);
+  }
 
   Port& port_;
   Board board_;
@@ -26,6 +30,7 @@ class Node final : private Sink {
   TextCommands text_;
   SerialLine serial_;
   Channel usb_;
+  Wireless wireless_;
 };
 
 }  // namespace node

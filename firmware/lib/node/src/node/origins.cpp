@@ -35,6 +35,7 @@ Taking taking_own(const Offer& board, const Origin& copy) {
   const Origin* own = board.find(board.self);
   if (own == nullptr) return Taking::kReplace;
   if (copy.epoch < own->epoch) return Taking::kIgnore;
+  if (own->was_reset != 0 && !related(*own, copy)) return Taking::kOutrank;
   const bool removed_since = copy.epoch > own->epoch;
   if (!related(*own, copy))
     return removed_since || copy.samples > 0 ? Taking::kAdd : Taking::kIgnore;
@@ -95,6 +96,11 @@ Origin taken(const Offer& to, const Origin& entry, Taking how) {
   if (how == Taking::kReplace) return entry;
   const Origin& own = *to.find(entry.id);
   if (how == Taking::kIgnore) return own;
+  if (how == Taking::kOutrank) {
+    Origin raised = own;
+    raised.epoch = entry.epoch + 1;
+    return raised;
+  }
   Origin sum = entry;
   sum.samples += how == Taking::kAdd ? own.samples : to.fresh_samples;
   sum.batches += how == Taking::kAdd ? own.batches : to.fresh_batches;

@@ -16,7 +16,8 @@ struct Origin {
   uint32_t stint;   // in which its board last changed it
   // A board that starts from nothing starts a life. Entries with no life in common hold
   // different data.
-  uint32_t lives[3];
+  uint32_t lives[2];
+  uint32_t was_reset;  // so it wants nothing back from other lives
 };
 
 // A board's list, as it lies in memory and as it is sent: this head, then `count` origins by id.
@@ -26,6 +27,8 @@ struct Offer {
   uint32_t stint;
   uint32_t fresh_samples;  // learned in this stint
   uint32_t fresh_batches;
+  uint32_t generation;  // of averaged weights: raised by going back to older ones
+  uint32_t unused;
   uint16_t capacity;  // in origins with data
   uint16_t count;
 
@@ -47,15 +50,16 @@ struct Offer {
   Bytes bytes() const { return bytes_at(this, bytes_for(count)); }
 };
 
-static_assert(sizeof(Origin) == 40 && sizeof(Offer) == 24, "these are sent and saved as they lie");
+static_assert(sizeof(Origin) == 40 && sizeof(Offer) == 32, "these are sent and saved as they lie");
 
 // What a board does with a peer's entry.
 enum class Taking : uint8_t {
   kIgnore,
   kReplace,
   // These two give a board its own data back, after a lost or an older save.
-  kRebase,  // the peer's entry, plus this stint's data
-  kAdd,     // the peer's entry, plus all that the board has
+  kRebase,   // the peer's entry, plus this stint's data
+  kAdd,      // the peer's entry, plus all that the board has
+  kOutrank,  // nothing: the board was reset, and raises its own epoch above the peer's
 };
 
 // Depends on the two offers alone, so both boards reach the same verdict.

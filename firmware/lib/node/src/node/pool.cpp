@@ -27,7 +27,7 @@ void Pool::lay_out_offers(learn::Arena& arena, size_t capacity) {
 }
 
 void Pool::start(uint64_t self, uint32_t stint) {
-  *mine_ = Offer{self, stint, 0, 0, static_cast<uint16_t>(capacity_), 0};
+  *mine_ = Offer{self, stint, 0, 0, 0, 0, static_cast<uint16_t>(capacity_), 0};
   clear();
 }
 
@@ -71,6 +71,7 @@ Failure Pool::accept_offer(uint64_t peer, size_t size) {
 
 void Pool::save(Sink& sink) {
   settle();
+  sink.put(mine_->generation);
   sink.put(mine_->count);
   sink.put(mine_->begin(), mine_->count);
   save_numbers(sink);
@@ -78,7 +79,11 @@ void Pool::save(Sink& sink) {
 
 Failure Pool::load(Source& source, bool apply) {
   uint16_t count = 0;
-  if (!source.read(&count, sizeof count)) return failure(Fault::kBadTransfer);
+  uint32_t generation = 0;
+  if (!source.read(&generation, sizeof generation) || !source.read(&count, sizeof count)) {
+    return failure(Fault::kBadTransfer);
+  }
+  if (apply) mine_->generation = generation;
   size_t holders = 0;
   uint64_t previous = 0;
   for (size_t row = 0; row < count; ++row) {
@@ -94,15 +99,6 @@ Failure Pool::load(Source& source, bool apply) {
     return failure(Fault::kTooManyOrigins, holders, capacity_);
   }
   return load_numbers(source, holders, apply) ? ok() : failure(Fault::kBadTransfer);
-}
-
-void Pool::note_removals() { stage_offer(0, mine_->bytes()); }
-
-void Pool::outrank_removals() {
-  for (Origin& origin : *mine_) {
-    const Origin* later = theirs_->find(origin.id);
-    if (later != nullptr && later->epoch > origin.epoch) origin.epoch = later->epoch + 1;
-  }
 }
 
 }  // namespace node

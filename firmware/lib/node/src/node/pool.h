@@ -33,9 +33,9 @@ class Pool {
   void save(Sink& sink);
   // Reads a saved pool. Without `apply` it only checks, and needs no memory.
   Failure load(Source& source, bool apply);
-  // Around a load: what was removed since the save comes back, and outranks its removal.
-  void note_removals();
-  void outrank_removals();
+  // Before and after a load, so that the next share does not undo it.
+  void note_replaced() { stage_offer(0, mine_->bytes()); }
+  virtual void outrank_replaced() = 0;
 
  protected:
   ~Pool() = default;

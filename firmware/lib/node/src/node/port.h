@@ -2,6 +2,7 @@
 #pragma once
 
 #include "node/messages.h"
+#include "node/radio.h"
 
 namespace node {
 
@@ -57,6 +58,9 @@ class Port {
   virtual void show(Led led) = 0;
   virtual Flash& flash() = 0;
   virtual Sensor& sensor() = 0;
+  // Null if there is none.
+  virtual Radio* radio() { return nullptr; }
+  virtual bool button_down() { return false; }
 
  protected:
   ~Port() = default;

@@ -12,7 +12,7 @@ constexpr size_t kReplyFields = 16;
 // These work on a link that the mode has switched off, so that it can be switched on again.
 bool always_allowed(uint8_t code) {
   return code == Hello::kCode || code == GetStatus::kCode || code == Get::kCode ||
-         code == SetMode::kCode;
+         code == SetMode::kCode || code == SetKey::kCode;
 }
 
 }  // namespace
@@ -80,6 +80,10 @@ void Requests::dispatch() {
       return run<StartShare>();
     case Carry::kCode:
       return run<Carry>();
+    case SetKey::kCode:
+      return run<SetKey>();
+    case SetAutoShare::kCode:
+      return run<SetAutoShare>();
     default:
       return reply_.reply(frame_, failure(Fault::kUnknownRequest, frame_.code));
   }
@@ -87,10 +91,10 @@ void Requests::dispatch() {
 
 Failure Requests::on(const Hello&) {
   const Machine& machine = board_.port.machine();
-  return answer(Welcome{machine.id, machine.home, machine.arena_bytes,
-                        static_cast<uint32_t>(channel_->window),
-                        static_cast<uint16_t>(channel_->payload), text_bytes(kFirmwareVersion),
-                        text_bytes(machine.profile)});
+  return answer(Welcome{
+      machine.id, machine.home, machine.arena_bytes, static_cast<uint32_t>(channel_->window),
+      static_cast<uint16_t>(channel_->payload), board_.port.radio() != nullptr,
+      board_.settings.key_tag(), text_bytes(kFirmwareVersion), text_bytes(machine.profile)});
 }
 
 Failure Requests::on(const Get& request) {
@@ -110,13 +114,14 @@ Failure Requests::on(const Plan&) {
 }
 
 Failure Requests::on(const Commit& request) {
-  if (board_.share.active() || board_.trainer.sensing()) return failure(Fault::kBusy);
+  if (board_.claim_model().fault == Fault::kBusy || board_.trainer.sensing())
+    return failure(Fault::kBusy);
   board_.trainer.stop();
   return board_.model.commit(request);
 }
 
 Failure Requests::on(const Feed& request) {
-  const Failure result = board_.require_steady_model();
+  const Failure result = board_.claim_model();
   if (!failed(result)) return board_.trainer.feed(request);
   if (!board_.trainer.sensing()) board_.trainer.stop();
   return result;
@@ -150,28 +155,29 @@ Failure Requests::on(const GetHeat& request) {
 }
 
 Failure Requests::on(const Forget& request) {
-  const Failure result = board_.require_steady_model();
+  const Failure result = board_.claim_model();
   return failed(result) ? result : board_.model.forget(request.origin);
 }
 
 Failure Requests::on(const StartShare& request) {
-  const Failure result = board_.require_steady_model();
+  if (request.by_radio) return board_.share_by_radio(request.peer, Carrier::kRadio);
+  const Failure result = board_.claim_model();
   if (failed(result)) return result;
-  if (request.by_radio) return failure(Fault::kNoRadio);
-  const size_t limit = channel_->payload - sizeof(uint16_t);
-  return board_.share.start(request.peer, lesser<size_t>(limit, request.peer_payload));
+  const size_t limit = lesser<size_t>(channel_->payload - sizeof(uint16_t), request.peer_payload);
+  return board_.share.start(request.peer, limit, Carrier::kConsole);
 }
 
 Failure Requests::on(const Carry& request) {
   const size_t limit = channel_->payload - sizeof(uint16_t);
+  Share& share = board_.share;
   if (request.frame.size > 0) {
     Frame inner;
     if (!unpack(request.frame, inner)) return failure(Fault::kBadTransfer);
-    if (!inner.is_reply() && board_.share.leading()) return failure(Fault::kBusy);
-    board_.share.receive(inner, limit);
+    if (share.unasked()) share.give_up(Fault::kBusy);
+    if (!share.receive(inner, limit, Carrier::kConsole)) return failure(Fault::kBusy);
   }
-  const Bytes frame = board_.share.outgoing();
-  return frame.size > limit ? failure(Fault::kBusy) : answer(Carried{frame});
+  if (share.by_radio() || share.outgoing().size > limit) return failure(Fault::kBusy);
+  return answer(Carried{share.outgoing()});
 }
 
 }  // namespace node

@@ -1,7 +1,9 @@
 // The board's own settings. They are saved apart from the model, and outlive it.
 #pragma once
 
+#include "node/hkdf.h"
 #include "node/store.h"
+#include "node/tunnel.h"
 
 namespace node {
 
@@ -10,6 +12,10 @@ class Settings {
   // Saved as it lies. New members go at the end, with 0 as their default.
   struct Values {
     Mode mode;
+    uint8_t has_key;
+    uint16_t auto_batches;
+    uint16_t auto_seconds;
+    Key key;
   };
 
   explicit Settings(Port& port) : port_(port), store_(port.flash(), Store::kSettings) {}
@@ -31,6 +37,41 @@ class Settings {
     result = store_.publish();
     if (!failed(result)) values_ = values;
     return result;
+  }
+
+  const Key* key() const { return values_.has_key != 0 ? &values_.key : nullptr; }
+
+  // Names `subject` to the holders of the key, and to nobody else. 0 without a key.
+  uint32_t tag(Bytes subject) const {
+    if (key() == nullptr) return 0;
+    uint32_t tag;
+    memcpy(&tag, hmac(bytes_at(key(), sizeof(Key)), subject).bytes, sizeof tag);
+    return tag | 1u;
+  }
+  uint32_t key_tag() const { return tag(text_bytes("key tag")); }
+
+  Failure set_key(const SetKey& request) {
+    if (request.key.size != sizeof(Key)) return failure(Fault::kMalformed);
+    if (request.replaces != key_tag()) return failure(Fault::kWrongKey);
+    Values values = values_;
+    values.has_key = 1;
+    memcpy(&values.key, request.key.data, sizeof(Key));
+    return change(values);
+  }
+
+  Failure set_auto_share(const SetAutoShare& request) {
+    Values values = values_;
+    values.auto_batches = request.batches;
+    values.auto_seconds = request.seconds;
+    return change(values);
+  }
+
+  // For the button: whoever presses it can press it again, so this needs no confirming.
+  Failure next_mode() {
+    Values values = values_;
+    values.mode = static_cast<Mode>((static_cast<int>(mode()) + 1) % 3);
+    on_trial_ = false;
+    return change(values);
   }
 
   // The mode on trial, until its time runs out; otherwise the saved one.

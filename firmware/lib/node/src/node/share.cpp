@@ -134,39 +134,52 @@ Failure Share::merge() {
   return ok();
 }
 
-void Share::receive(const Frame& frame, size_t frame_limit) {
+bool Share::receive(const Frame& frame, size_t frame_limit, Carrier carrier) {
+  const bool same_way = by_radio() == (carrier != Carrier::kConsole);
   if (frame.is_reply()) {
-    if (!central_ || frame.id != id_) return;
-    heard_ms_ = port_.now_ms();
-    if (!active()) return out_.clear();
-    const Failure result = on_reply(frame);
-    if (!failed(result)) return;
-    end(result);
-    if (frame.code == kFailureCode) return out_.clear();
-    return ask(ShareAbort{result.fault, result.a, result.b});
+    if (same_way && central_ && frame.id == id_) lead(frame);
+    return same_way;
   }
-  if (leading()) return;
-  const uint32_t crc = crc32(frame.payload, static_cast<uint32_t>(frame.code) << 16 | frame.id);
+  if (leading() || (active() && !same_way)) return false;
+  carrier_ = carrier;
+  follow(frame, frame_limit);
+  return true;
+}
+
+void Share::lead(const Frame& reply) {
+  heard_ms_ = port_.now_ms();
+  if (!active()) return out_.clear();
+  const Failure result = on_reply(reply);
+  if (!failed(result)) return;
+  end(result);
+  if (reply.code == kFailureCode) return out_.clear();
+  ask(ShareAbort{result.fault, result.a, result.b});
+}
+
+void Share::follow(const Frame& request, size_t frame_limit) {
+  const uint32_t crc =
+      crc32(request.payload, static_cast<uint32_t>(request.code) << 16 | request.id);
   if (!central_ && crc == last_request_crc_ && out_.bytes().size > 0) return;
   last_request_crc_ = crc;
   central_ = false;
   heard_ms_ = port_.now_ms();
-  Failure result = failure(Fault::kVersion, kVersion, frame.version);
-  if (frame.version == kVersion) {
-    result = frame.code == ShareOpen::kCode ? on_open(frame, frame_limit) : on_request(frame);
+  Failure result = failure(Fault::kVersion, kVersion, request.version);
+  if (request.version == kVersion) {
+    result = request.code == ShareOpen::kCode ? on_open(request, frame_limit) : on_request(request);
   }
   if (!failed(result)) return;
   end(result);
-  out_.reply(frame, result);
+  out_.reply(request, result);
 }
 
 // The central.
 
-Failure Share::start(uint64_t peer, size_t frame_limit) {
+Failure Share::start(uint64_t peer, size_t frame_limit, Carrier carrier) {
   if (active()) return failure(Fault::kBusy);
   if (frame_limit < kSmallestFrame) return failure(Fault::kMalformed);
   if (peer == port_.machine().id) return failure(Fault::kWrongPeer);
   begin(peer, true);
+  carrier_ = carrier;
   chunk_ = chunk_for(frame_limit);
   id_ = static_cast<uint16_t>(port_.entropy());
   open();

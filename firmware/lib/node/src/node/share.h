@@ -8,14 +8,21 @@
 
 namespace node {
 
+enum class Carrier : uint8_t {
+  kConsole,
+  kRadio,
+  kRadioUnasked,  // started by a schedule or by the peer, so it gives way to the operator
+};
+
 class Share {
  public:
   Share(Port& port, Model& model, Sink& log) : port_(port), model_(model), log_(log) {}
 
   // Becomes the central. No frame will be larger than `frame_limit`.
-  Failure start(uint64_t peer, size_t frame_limit);
+  Failure start(uint64_t peer, size_t frame_limit, Carrier carrier);
   // A repeated frame changes nothing, and leaves outgoing() as it was.
-  void receive(const Frame& frame, size_t frame_limit);
+  // False if the frame cannot be taken, because another share is under way.
+  bool receive(const Frame& frame, size_t frame_limit, Carrier carrier);
   // The frame for the peer; empty when there is none.
   Bytes outgoing() const { return out_.bytes(); }
   // Ends the share, if there is one.
@@ -24,7 +31,14 @@ class Share {
 
   bool active() const { return step_ > ShareStep::kNone && step_ < ShareStep::kConfirmed; }
   bool leading() const { return central_ && active(); }
+  bool by_radio() const { return carrier_ != Carrier::kConsole; }
+  bool unasked() const { return carrier_ == Carrier::kRadioUnasked; }
+  uint64_t peer() const { return peer_; }
   bool confirmed() const { return step_ == ShareStep::kConfirmed; }
+  // Whether the last share failed in a way that trying again would not mend.
+  bool refused() const {
+    return result_.fault == Fault::kTooManyOrigins || result_.fault == Fault::kBothUntrained;
+  }
   uint16_t ended() const { return ended_; }
   void report(Status& status) const;
 
@@ -42,6 +56,8 @@ class Share {
     out_.pack_record(Request::kCode, ++id_, request);
   }
   void open();
+  void lead(const Frame& reply);
+  void follow(const Frame& request, size_t frame_limit);
   Failure on_reply(const Frame& reply);
   Failure on_merged(Bytes peer_hash);
 
@@ -54,6 +70,7 @@ class Share {
   ShareStep step_ = ShareStep::kNone;
   Failure result_ = {};
   uint16_t ended_ = 0;
+  Carrier carrier_ = Carrier::kConsole;
   bool central_ = false;
   bool merged_ = false;
   bool may_merge_ = false;

@@ -30,6 +30,18 @@ size_t parse_label(Bytes labels, Bytes text) {
   return lesser(number, count);
 }
 
+// Sixteen hex digits; 0 if it is anything else.
+uint64_t parse_id(Bytes text) {
+  const char* const digits = "0123456789abcdef";
+  uint64_t id = 0;
+  for (size_t i = 0; i < text.size; ++i) {
+    const void* digit = memchr(digits, lower_case(text.data[i]), 16);
+    if (digit == nullptr) return 0;
+    id = id * 16 + static_cast<uint64_t>(static_cast<const char*>(digit) - digits);
+  }
+  return text.size == 16 ? id : 0;
+}
+
 }  // namespace
 
 void TextCommands::on_line(Bytes line) {
@@ -98,8 +110,17 @@ void TextCommands::start_job(Job job, Bytes label) {
   if (failed(result)) print_outcome(board_.log, job_name(job), result);
 }
 
-void TextCommands::start_share(Bytes) {
-  print_outcome(board_.log, "SHARE", failure(Fault::kNoRadio));
+void TextCommands::start_share(Bytes peer) {
+  Failure result = failure(Fault::kNoRadio);
+  if (board_.radio_on() && peer.size == 0) {
+    Line(board_.log) << "[CMD=SHARE]: READY as " << BoardId{board_.port.machine().id};
+    return;
+  }
+  if (peer.size > 0) {
+    const uint64_t id = parse_id(peer);
+    result = id == 0 ? failure(Fault::kWrongPeer) : board_.share_by_radio(id, Carrier::kRadio);
+  }
+  if (failed(result)) print_outcome(board_.log, "SHARE", result);
 }
 
 void TextCommands::print_score() {

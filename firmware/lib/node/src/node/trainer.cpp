@@ -74,11 +74,11 @@ Failure Trainer::sense(const Sense& request) {
   return ok();
 }
 
-void Trainer::poll() {
+void Trainer::poll(bool frozen) {
   float sample[learn::kMaxChannels];
   for (size_t i = 0; i < kSamplesPerPoll && sensing_ && port_.sensor().read(sample); ++i) {
     const bool usable = plausible(bytes_at(sample, model_.parts().channels * sizeof(float)));
-    const Failure result = usable ? add_sample(sample) : failure(Fault::kBadSample);
+    const Failure result = usable ? add_sample(sample, frozen) : failure(Fault::kBadSample);
     if (failed(result) || (wanted_ > 0 && windows_ == wanted_)) finish(result);
   }
 }
@@ -91,20 +91,21 @@ void Trainer::stop() {
 void Trainer::finish(const Failure& result) {
   if (job_ != Job::kInfer && windows_ > 0) {
     Line(log_) << "[CMD=" << job_name(job_) << "]: " << name_at(model_.description().labels, label_)
-               << ", " << take_right_ << " of " << windows_ << " windows predicted";
+               << ", " << take_right_ << "/" << windows_ << " right";
   }
   print_outcome(log_, job_name(job_), result);
+  fault_ = result.fault;
   sensing_ = false;
   job_ = Job::kNone;
 }
 
-Failure Trainer::add_sample(const void* sample) {
+Failure Trainer::add_sample(const void* sample, bool frozen) {
   const Description& description = model_.description();
   const size_t channels = model_.parts().channels;
   float* window = model_.parts().window;
   memcpy(window + filled_ * channels, sample, channels * sizeof(float));
   if (++filled_ < description.window) return ok();
-  const Failure result = use_window();
+  const Failure result = frozen ? ok() : use_window();
   filled_ -= description.hop;
   memmove(window, window + description.hop * channels, filled_ * channels * sizeof(float));
   return result;
@@ -115,13 +116,15 @@ Failure Trainer::use_window() {
   const bool opens_batch = windows_ % parts.description.batch == 0;
   // Solving once a batch is enough to score the windows that are being learned.
   if (opens_batch || job_ != Job::kTrain) model_.pool().settle();
+  // With no weights yet, the first class would be right by default.
+  if (opens_batch) guessing_ = !model_.trained();
   if (job_ == Job::kTrain) {
     const Failure room = model_.pool().count_window(opens_batch);
     if (failed(room)) return room;
     prediction_ = static_cast<uint8_t>(parts.learner().learn(parts.window, label_));
     model_.changed();
     ++tried_;
-    right_ += prediction_ == label_;
+    right_ += !guessing_ && prediction_ == label_;
   } else {
     prediction_ = static_cast<uint8_t>(parts.learner().predict(parts.window));
   }
@@ -134,7 +137,7 @@ Failure Trainer::use_window() {
       Line(log_) << uint32_t{prediction_} << " " << name_at(parts.description.labels, prediction_);
     }
   }
-  take_right_ += prediction_ == label_;
+  take_right_ += !guessing_ && prediction_ == label_;
   ++windows_;
   return ok();
 }
@@ -142,6 +145,7 @@ Failure Trainer::use_window() {
 void Trainer::report(Status& status) const {
   status.job = sensing_ ? job_ : Job::kNone;
   status.job_windows = windows_;
+  status.job_fault = fault_;
   status.tried = tried_;
   status.right = right_;
   status.scored = scored_;

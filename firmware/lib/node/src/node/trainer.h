@@ -11,12 +11,8 @@ class Trainer {
 
   Failure feed(const Feed& request);
   Failure sense(const Sense& request);
-  // Takes the sensor's samples that are due.
-  void poll();
-  // In place of poll(): the sensor's samples are missed, so the window under way is void.
-  void pause() {
-    if (sensing_) filled_ = 0;
-  }
+  // Takes the sensor's samples that are due. While `frozen`, windows are dropped as they fill.
+  void poll(bool frozen);
   void stop();
 
   bool sensing() const { return sensing_; }
@@ -25,7 +21,7 @@ class Trainer {
 
  private:
   Failure begin_take(Job job, size_t label);
-  Failure add_sample(const void* sample);
+  Failure add_sample(const void* sample, bool frozen = false);
   Failure use_window();
   void finish(const Failure& result);
 
@@ -35,6 +31,8 @@ class Trainer {
   Job job_ = Job::kNone;
   size_t label_ = 0;
   bool sensing_ = false;
+  Fault fault_ = Fault::kNone;
+  bool guessing_ = false;
   size_t filled_ = 0;
   uint32_t windows_ = 0;
   uint32_t wanted_ = 0;  // 0 for no end

@@ -55,7 +55,7 @@ void Wearer::cue(Bytes label) {
     }
   }
   // Nobody sits down the same way twice.
-  pose_.tilt += lean_ + random_.uniform(0.3f);
+  pose_.tilt += lean_ + random_.uniform(0.15f);
   roll_ = lean_ + random_.uniform(0.4f);
 }
 
