@@ -12,10 +12,13 @@ from tuiconsole.errors import InputError
 from tuiconsole.profiles import files
 
 SIMULATED_BY_DEFAULT = "portenta"
+EMULATED_BY_DEFAULT = "emulated-m4"
 DEFAULT_MODEL = "posture"
 
 UsbId = Annotated[str, Meta(pattern="^[0-9a-f]{4}:[0-9a-f]{4}$")]
 Bytes = Annotated[int, Meta(ge=1024, le=64_000_000)]
+Pin = Annotated[int, Meta(ge=0, le=255)]
+SENSORS = ("none", "lsm9ds1", "bmi270", "wearer")
 Seconds = Annotated[float, Meta(ge=0, le=3600)]
 _TEXT_COMMANDS = ("train", "validate", "infer", "persist", "reset", "share")
 
@@ -24,6 +27,18 @@ class SerialSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     baud: Annotated[int, Meta(ge=50, le=12_000_000)] = 115_200
     dtr: bool = True
     rts: bool = True
+    buffer: Annotated[int, Meta(ge=128, le=65_536)] = 256  # the board's, for what it receives
+
+
+class Pins(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """Each is optional. With `led` in place of the three colours, the board blinks codes."""
+
+    red: Pin | None = None
+    green: Pin | None = None
+    blue: Pin | None = None
+    led: Pin | None = None
+    lit_when_low: bool = False
+    button: Pin | None = None  # pressed when low
 
 
 class Step(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -81,11 +96,17 @@ class Profile(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=T
     model: str = DEFAULT_MODEL
     arena: Bytes = 0
     storage: Bytes = 0  # of one of the two slots
+    environment: str = ""  # PlatformIO's
+    emulator: str = ""  # the QEMU machine that stands in for a board
+    sensor: str = "none"
     usb_ids: tuple[UsbId, ...] = ()
+    bootloader_ids: tuple[UsbId, ...] = ()
+    pins: Pins = Pins()
     serial: SerialSettings = SerialSettings()
     text: Text | None = None  # for other firmware
 
     def __post_init__(self) -> None:
+        files.require_one_of("sensor", self.sensor, SENSORS)
         if self.text is None and not (self.arena and self.storage):
             raise ValueError("a profile needs `arena` and `storage`, or a [text] section")
 
