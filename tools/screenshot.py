@@ -12,10 +12,11 @@ from tuiconsole.boards.fleet import Fleet
 from tuiconsole.commands.opening import Boards
 from tuiconsole.ui import braille
 from tuiconsole.ui.app import ConsoleApp
+from tuiconsole.ui.panes.pane import Pane
 
 PICTURE = Path(__file__).parent.parent / "docs" / "screenshot.svg"
-# The picture is taken while the demo trains, this far through its rounds.
-FRACTION = 0.63
+# The picture is taken during a share, at least this far through the demo's rounds.
+FRACTION = 0.87
 PACE = 60.0
 # The grid of Rich's SVG export.
 CELL_WIDTH, CELL_HEIGHT, BASELINE = 12.2, 24.4, 18.5
@@ -27,6 +28,8 @@ _LINES: dict[str, list[Box]] = {
     "─": [(0, 0.47, 1, 0.06)],
     "━": [(0, 0.38, 1, 0.24)],
     "▌": [(0, 0, 0.5, 1)],
+    "■": [(0.1, 0.32, 0.8, 0.4)],
+    **{bar: [(0.1, 0.85 - n * 0.18, 0.8, n * 0.18)] for n, bar in enumerate("▂▄▆█", 1)},
     "│": [_UP, _DOWN],
     "┤": [_UP, _DOWN, _LEFT],
     "╭": [_DOWN, _RIGHT],
@@ -42,14 +45,23 @@ _DRAWN = "".join(_LINES) + "\u2800-\u28ff"
 _PIECE = re.compile(rf"─+|━+|[{_DRAWN}]|[^\s{_DRAWN}]+")
 
 
+def worth_showing(app: ConsoleApp) -> bool:
+    statuses = filter(None, (board.seen.status for board in app.fleet))
+    midway = sum(status.sharing and status.share_percent > 30 for status in statuses) > 1
+    return midway and any((work.fraction or 0) >= FRACTION for work in app.runner.running)
+
+
 async def capture(columns: int, rows: int) -> str:
     async with Fleet() as fleet:
+        fleet.air.real_time = True
         app = ConsoleApp(fleet, Boards(sim=3), demo=True, pace=PACE)
         async with app.run_test(size=(columns, rows)), asyncio.timeout(120):
-            while not any((work.fraction or 0) >= FRACTION for work in app.runner.running):
+            while not worth_showing(app):
                 if app.status.message:
                     raise SystemExit(f"The demo ended early: {app.status.message}")
                 await asyncio.sleep(0.02)
+            for pane in app.query(Pane):
+                pane.sync()
             return app.export_screenshot(title="tuiconsole demo", simplify=True)
 
 

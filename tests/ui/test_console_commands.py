@@ -11,7 +11,7 @@ from tuiconsole.wire.messages import Job, Mode
 
 async def test_the_demo_starts_learning_and_can_be_cancelled() -> None:
     async with console(3, demo=True, pace=40) as operator:
-        await operator.sees("round 1/10", "esc cancel", "3 classes × 21 inputs")
+        await operator.sees("round 1/3", "esc cancel", "3 classes × 21 inputs")
         await operator.until(lambda: all(board.trained for board in operator.fleet))
         operator.press("t", "enter")
         await operator.sees("sim1 is busy")

@@ -5,6 +5,7 @@ from functools import partial
 from itertools import cycle
 from typing import ClassVar
 
+from textual import events
 from textual.app import App, ComposeResult
 from textual.binding import BindingType
 from textual.containers import Horizontal, Vertical
@@ -17,12 +18,14 @@ from tuiconsole.commands.opening import Boards
 from tuiconsole.commands.runner import Runner
 from tuiconsole.commands.table import BY_NAME
 from tuiconsole.ui import dialogue, theme
+from tuiconsole.ui.demo import script
 from tuiconsole.ui.dialogue import Dialogue, Order
 from tuiconsole.ui.dispatch import Dispatcher
 from tuiconsole.ui.help import Help
 from tuiconsole.ui.keys import COMMAND_KEYS, CONSOLE_KEYS
 from tuiconsole.ui.palette import Palette
 from tuiconsole.ui.panes.bars import KeyBar, StatusBar
+from tuiconsole.ui.panes.bluetooth import BluetoothPane
 from tuiconsole.ui.panes.boards import BoardsPane
 from tuiconsole.ui.panes.curve import CurvePane
 from tuiconsole.ui.panes.log import LogPane
@@ -31,7 +34,6 @@ from tuiconsole.ui.panes.score import ScorePane
 from tuiconsole.ui.panes.weights import WeightsPane
 from tuiconsole.ui.selection import Selection
 
-DEMO_ROUNDS = 10
 _FRAME_SECONDS = 1 / 15
 _ZOOMS = ("zoom-log", "zoom-weights", "zoom-learning", "")
 _WHILE_TYPING = ("cancel", "scroll_log", "palette", "quit")
@@ -42,6 +44,9 @@ class ConsoleApp(App[None]):
     CSS_PATH = "console.tcss"
     AUTO_FOCUS = None
     ENABLE_COMMAND_PALETTE = False
+    # Below these the Bluetooth pane has no room beside the others.
+    HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (116, "wide")]  # noqa: RUF012
+    VERTICAL_BREAKPOINTS = [(0, "short"), (36, "tall")]  # noqa: RUF012
     BINDINGS: ClassVar[list[BindingType]] = [*CONSOLE_KEYS, *COMMAND_KEYS]
 
     def __init__(
@@ -55,6 +60,8 @@ class ConsoleApp(App[None]):
         self.status = StatusBar(self.selection, self.runner)
         self._dispatcher = Dispatcher(self.runner, self.status, self.run_worker)
         self._boards_pane, self._log_pane = BoardsPane(self.selection), LogPane(self.selection)
+        self._weights_pane = WeightsPane(self.selection)
+        self._bluetooth_pane = BluetoothPane(self.selection, self._dispatcher.submit)
         self._input_line = Input(select_on_focus=False, compact=True)
         self._input_line.cursor_blink = False
         self._to_open, self._demo, self._pace = boards, demo, pace
@@ -66,7 +73,8 @@ class ConsoleApp(App[None]):
         yield self._boards_pane
         with Horizontal(id="columns"):
             with Vertical(id="left"):
-                yield WeightsPane(self.selection)
+                yield self._weights_pane
+                yield self._bluetooth_pane
                 with Vertical(id="serial"):
                     yield self._log_pane
                     yield self._input_line
@@ -74,7 +82,7 @@ class ConsoleApp(App[None]):
                 yield CurvePane(self.selection)
                 yield ScorePane(self.selection)
         yield self.status
-        yield KeyBar(self.selection)
+        yield KeyBar(self.selection, self._bluetooth_pane)
 
     def on_mount(self) -> None:
         self._panes = list(self.query(Pane))
@@ -87,6 +95,19 @@ class ConsoleApp(App[None]):
 
     def on_unmount(self) -> None:
         self.fleet.listeners.remove(self._mark_stale)
+
+    async def on_event(self, event: events.Event) -> None:
+        """The Bluetooth pane gets its keys here, so that they stay in order with the bindings."""
+        pane = self._bluetooth_pane
+        has_keys = pane.active and len(self.screen_stack) == 1
+        if (
+            has_keys
+            and isinstance(event, events.Key)
+            and not event.is_forwarded
+            and pane.take(event)
+        ):
+            return
+        await super().on_event(event)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         """Keys belong to the palette or the help while one is open."""
@@ -118,13 +139,21 @@ class ConsoleApp(App[None]):
     def action_scroll_log_to_end(self, direction: int) -> None:
         self._log_pane.scroll_lines(direction * KEPT_LINES)
 
+    def action_bluetooth(self) -> None:
+        self._unzoom()
+        self._bluetooth_pane.activate(True)
+
+    def action_compare(self) -> None:
+        self._weights_pane.next_view()
+
     def action_zoom(self) -> None:
+        self._bluetooth_pane.activate(False)
         self.query_one("#columns").set_classes(next(self._zooms))
 
     def action_type(self) -> None:
+        self._bluetooth_pane.activate(False)
         if self.query_one("#columns").classes - {"zoom-log"}:
-            self.query_one("#columns").set_classes("")
-            self._zooms = cycle(_ZOOMS)
+            self._unzoom()
         self.screen.set_focus(self._input_line)
 
     def action_cancel(self) -> None:
@@ -139,6 +168,10 @@ class ConsoleApp(App[None]):
         order = Order(BY_NAME["send"], [event.value], [board] if board and board.connected else [])
         self._dispatcher.submit(order, quietly=True)
 
+    def _unzoom(self) -> None:
+        self.query_one("#columns").set_classes("")
+        self._zooms = cycle(_ZOOMS)
+
     async def _hold(self, questions: Dialogue) -> None:
         if first := self._dispatcher.advance(questions):
             await self.push_screen(Palette(first, partial(self._dispatcher.advance, questions)))
@@ -147,8 +180,8 @@ class ConsoleApp(App[None]):
         with self._dispatcher.reporting_errors():
             await self._to_open.open(self.fleet, pace=self._pace)
             if self._demo:
-                rounds = [str(DEMO_ROUNDS)]
-                self._dispatcher.submit(Order(BY_NAME["federate"], rounds, self.fleet.connected))
+                self._dispatcher.submit(*script(self.fleet))
+        self._bluetooth_pane.may_scan = True
         with self._dispatcher.reporting_errors():
             found = await asyncio.to_thread(upkeep.port_choices, self.fleet, (), ())
             self._boards_pane.found = found
@@ -170,4 +203,5 @@ class ConsoleApp(App[None]):
 
 async def run_console(fleet: Fleet, boards: Boards, *, demo: bool = False) -> None:
     """Opens `boards` in the fleet, which stays the caller's to close, and runs until quit."""
+    fleet.air.real_time = True
     await ConsoleApp(fleet, boards, demo).run_async()

@@ -25,6 +25,11 @@ def muted(text: str) -> Segment:
     return ink(text, theme.MUTED)
 
 
+def meter(fraction: float, length: int) -> Row:
+    done = round(fraction * length)
+    return [ink("━" * done, theme.ORANGE), ink("━" * (length - done), theme.LINE)]
+
+
 def width_of(row: Row) -> int:
     return Segment.get_line_length(row)
 

@@ -65,7 +65,7 @@ def from_palette(selection: Selection) -> Dialogue:
         keys={command.name: command.key for command in offered},
     )
     command = BY_NAME[name.casefold()]
-    boards = _required(command, selection.targets or fleet.connected)
+    boards = _required(command, selection.targets or fleet.reachable)
     arguments = yield from _arguments(command, selection, boards)
     if command.scope is Scope.CONNECTED and len(fleet.boards) > 1:
         groups = _target_groups(selection)

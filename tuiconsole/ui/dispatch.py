@@ -1,7 +1,7 @@
 """Carries out what the operator asks for, and turns every ending into a message."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from tuiconsole.commands.runner import Runner
@@ -26,8 +26,9 @@ class Dispatcher:
                     self.submit(end.value)
         return None
 
-    def submit(self, order: Order, quietly: bool = False) -> None:
-        self._start(self._run(order, quietly))
+    def submit(self, *orders: Order, quietly: bool = False) -> None:
+        """Runs them in turn, until one fails or is cancelled."""
+        self._start(self._run(orders, quietly))
 
     def report(self, message: str, failed: bool = False) -> None:
         self._status.show(message, failed)
@@ -42,13 +43,14 @@ class Dispatcher:
         except Exception as error:  # A defect in one command must not end every board's session.
             self.report(f"Unexpected {type(error).__name__}: {error}", failed=True)
 
-    async def _run(self, order: Order, quietly: bool) -> None:
+    async def _run(self, orders: Sequence[Order], quietly: bool) -> None:
         self._status.show("")
         with self.reporting_errors():
-            try:
-                outcome = await self._runner.run(*order)
-            except asyncio.CancelledError:
-                self.report(f"Cancelled {order.command.name}")
-                raise
-            if not quietly:
-                self.report(outcome.message)
+            for order in orders:
+                try:
+                    outcome = await self._runner.run(*order)
+                except asyncio.CancelledError:
+                    self.report(f"Cancelled {order.command.name}")
+                    raise
+                if not quietly:
+                    self.report(outcome.message)

@@ -21,6 +21,8 @@ CONSOLE_KEYS = (
     _key("pagedown", "scroll_log(1)"),
     _key("home", "scroll_log_to_end(-1)", "Go to the log's oldest line, or follow it", "home end"),
     _key("end", "scroll_log_to_end(1)"),
+    _key("b", "bluetooth", "Choose a Bluetooth device to connect or disconnect; esc leaves"),
+    _key("w", "compare", "Show the weights before the last share, after it, the change, or live"),
     _key("z", "zoom", "Enlarge the log, the weights, the learning panes, or none"),
     _key("escape,x", "cancel", "Cancel the work under way", "esc x"),
     _key("question_mark", "help", "Show this help", "?"),

@@ -3,12 +3,13 @@
 from tuiconsole.commands.runner import Runner, Work
 from tuiconsole.commands.table import COMMANDS
 from tuiconsole.ui import theme
-from tuiconsole.ui.cells import Row, fit, ink, muted, spread, width_of
+from tuiconsole.ui.cells import Row, fit, ink, meter, muted, spread, width_of
+from tuiconsole.ui.panes.bluetooth import BluetoothPane
 from tuiconsole.ui.panes.pane import Pane
 from tuiconsole.ui.selection import Selection
 
 _ERROR_SECONDS = 4
-_ALWAYS = ((":", "commands"), ("?", "help"), ("q", "quit"))
+_ALWAYS = (("b", "BLE"), (":", "commands"), ("?", "help"), ("q", "quit"))
 
 
 def key_hints(*hints: tuple[str, str], enabled: bool = True) -> Row:
@@ -50,12 +51,18 @@ class StatusBar(Pane):
 
 
 class KeyBar(Pane):
+    def __init__(self, selection: Selection, bluetooth: BluetoothPane) -> None:
+        super().__init__(selection)
+        self._bluetooth = bluetooth
+
     def draw(self, width: int, height: int) -> list[Row]:
+        if self._bluetooth.active:
+            return [key_hints(*self._bluetooth.hints)]
         if self.screen.focused:
             return [key_hints(("enter", "send"), ("esc", "back to the keys"))]
         always = key_hints(*_ALWAYS)
         keyed = [command for command in COMMANDS if command.key]
-        if self.fleet.connected:
+        if self.fleet.reachable:
             keyed.sort(key=lambda command: not command.in_footer)
         else:
             keyed = [command for command in keyed if command.applies(self.fleet)]
@@ -74,7 +81,6 @@ def _progress(work: Work, others: int, width: int) -> Row:
     left, right = [ink(f"{name} ", theme.ORANGE, bold=True)], key_hints(("esc", "cancel"))
     if work.fraction is not None:
         fraction, length = min(1.0, work.fraction), width // 3
-        done = round(fraction * length)
-        left += [ink("━" * done, theme.ORANGE), ink("━" * (length - done), theme.LINE)]
+        left += meter(fraction, length)
         left.append(ink(f" {fraction:4.0%}  "))
     return [*left, muted(fit(work.stage or "…", width - width_of(left + right))), *right]

@@ -3,7 +3,7 @@
 from tuiconsole.boards.board import Board
 from tuiconsole.boards.fleet import Fleet
 from tuiconsole.ui import theme
-from tuiconsole.ui.cells import Row, ink, muted
+from tuiconsole.ui.cells import Row, ink, meter, muted
 from tuiconsole.wire.messages import Job, Led, Mode, ShareStep, Status
 
 _LEDS = {
@@ -14,6 +14,7 @@ _LEDS = {
     Led.SUCCESS: ink("●", theme.GREEN),
     Led.FAILURE: ink("×", theme.RED, bold=True),
 }
+_METER_WIDTH = 8
 
 
 def led(board: Board) -> Row:
@@ -32,27 +33,53 @@ def state(board: Board, fleet: Fleet) -> Row:
     status = board.seen.status
     if board.connection.problem:
         return [ink(f"lost: {board.connection.problem}", theme.RED)]
+    if board.connected and not board.speaks_frames:
+        return [ink("plain terminal"), ink(board.activity and f" · {board.activity}", theme.ORANGE)]
     if not board.connected or status is None:
-        return [muted("disconnected" if status else "connecting")]
-    work = board.activity or _own_work(status, fleet)
-    row = [ink(work, theme.ORANGE) if work else ink("ready", theme.GREEN)]
-    if status.share_step in (ShareStep.FAILED, ShareStep.UNCONFIRMED) and not work:
-        row.append(ink(f" · share {status.share_step.name.lower()}", theme.RED))
+        if board.activity:  # The console lets go of a radio link that a share needs.
+            return [ink(board.activity, theme.ORANGE), muted(" · link let go")]
+        return [muted("disconnected" if status or not board.speaks_frames else "connecting")]
+    work = _work(board, status, fleet)
+    row = work or [ink("ready")]
+    if failure := share_failure(board, fleet):
+        row = [*work, muted(" · " if work else ""), ink(failure, theme.RED)]
+    elif status.share_step is ShareStep.CONFIRMED and not work:
+        row = [ink(f"✓ shared with {fleet.name_of(status.share_peer)}", theme.GREEN)]
     labels = board.seen.model.labels if board.seen.model else ()
     if status.predictions and status.prediction < len(labels):
         row += [muted(" · saw "), ink(labels[status.prediction])]
-    if status.pooled and not status.saved:
-        row.append(muted(" · unsaved"))
-    if status.mode is not Mode.BOTH:
-        row.append(muted(f" · {status.mode.name.lower()} only"))
-    return row
+    return row + [muted(f" · {note}") for note in _notes(status)]
 
 
-def _own_work(status: Status, fleet: Fleet) -> str:
-    """What the board does without the console, after a text command for instance."""
+def share_failure(board: Board, fleet: Fleet) -> str:
+    status = board.seen.status
+    if status is None or status.share_step not in (ShareStep.FAILED, ShareStep.UNCONFIRMED):
+        return ""
+    peer = f" with {fleet.name_of(status.share_peer)}" if status.share_peer else ""
+    fault = status.share_fault.explain(status.share_a, status.share_b)
+    return f"share{peer} {status.share_step.name.lower()}: {fault}"
+
+
+def _work(board: Board, status: Status, fleet: Fleet) -> Row:
+    """A share or a job shows whether the console or the board itself started it."""
+    if status.sharing:
+        peer = fleet.name_of(status.share_peer) if status.share_peer else "a peer"
+        step = f" {status.share_step.name.lower():10} {status.share_percent:3}% "
+        bar = meter(status.share_percent / 100, _METER_WIDTH)
+        return [ink(f"↔ {peer}", theme.BLUE, bold=True), ink(step, theme.ORANGE), *bar]
+    if board.activity:
+        return [ink(board.activity, theme.ORANGE)]
     if status.job is not Job.NONE:
-        return f"{status.job.name.lower()}, {status.job_windows} windows"
-    if ShareStep.NONE < status.share_step < ShareStep.CONFIRMED:
-        peer = fleet.name_of(status.share_peer)
-        return f"share with {peer}: {status.share_step.name.lower()} {status.share_percent}%"
-    return ""
+        return [ink(f"{status.job.name.lower()}, {status.job_windows} windows", theme.ORANGE)]
+    return []
+
+
+def _notes(status: Status) -> list[str]:
+    periods = ((status.auto_batches, "batches"), (status.auto_seconds, "s"))
+    every = " or ".join(f"{count} {unit}" for count, unit in periods if count)
+    notes = {
+        f"auto-share {every}": bool(every),
+        f"{status.mode.name.lower()} only": status.mode is not Mode.BOTH,
+        "unsaved": bool(status.pooled) and not status.saved,
+    }
+    return [note for note, applies in notes.items() if applies]

@@ -14,9 +14,10 @@ from tuiconsole.ui.panes.pane import Pane
 from tuiconsole.ui.selection import Selection
 from tuiconsole.wire.messages import Holding
 
-_HEADINGS = ("", "board", "link", "profile", "model", "own/pooled", "state")
+_HEADINGS = ("", "board", "link", "profile", "model", "own/pooled", "holds", "state")
 _WIDEST_NAME = 16
-_NARROWEST_STATE = 20
+_NARROWEST_STATE = 30
+_MOST_ORIGINS = 12
 _ROOMY = 100
 
 
@@ -24,12 +25,12 @@ class BoardsPane(Pane):
     def __init__(self, selection: Selection) -> None:
         super().__init__(selection)
         self.found: Sequence[Choice] = ()  # what could be connected, listed while nothing is
-        self._holdings = Fetched[list[Holding]](self)
+        self._holdings: dict[Board, Fetched[list[Holding]]] = {}
 
     def draw(self, width: int, height: int) -> list[Row]:
         count, marked = len(self.fleet.boards), len(self.selection.marked)
         title = f"Boards · {count}" + (f" · {marked} marked" if marked else "")
-        self.caption(title, self._whose_data())
+        self.caption(title, self._about_selected())
         room = max(3, self.screen.size.height // 5)
         rows = self._table(width, room) if count else self._invitation()[: room + 1]
         self.want_rows(len(rows))
@@ -39,7 +40,7 @@ class BoardsPane(Pane):
         shown = window_around(self.selection.position, len(self.fleet.boards), room)
         table = [[[muted(heading)] for heading in _HEADINGS]]
         table += [self._cells(self.fleet.boards[index]) for index in shown]
-        gap = 4 if width >= _ROOMY else 1
+        gap = 3 if width >= _ROOMY else 1
         widths = [max(map(width_of, column)) + gap for column in zip(*table, strict=True)][:-1]
         widths[0] = width_of(table[1][0]) + 1
         if width - sum(widths) < _NARROWEST_STATE:
@@ -58,8 +59,9 @@ class BoardsPane(Pane):
             [ink(_short(board.name), self.selection.colour_of(board.name), bold=True)],
             board_state.link(board),
             [ink(_short(board.profile))],
-            [ink(_short(model.name)) if model else muted("none")],
+            [ink(_short(model.name)) if model else muted("none" if board.speaks_frames else "")],
             [ink(f"{status.samples:,}"), muted("/"), ink(f"{status.pooled:,}")] if status else [],
+            self._origins(board),
             board_state.state(board, self.fleet),
         ]
 
@@ -72,11 +74,34 @@ class BoardsPane(Pane):
             *([ink(f"  {port.value}  ", theme.ACCENT), muted(port.help)] for port in self.found),
         ]
 
-    def _whose_data(self) -> str:
+    def _held(self, board: Board) -> dict[int, int]:
+        """Windows by origin. Its own come from its status, so training costs no requests here."""
+        fetched = self._holdings.setdefault(board, Fetched(self))
+        holdings = fetched.get(board, board.holdings, lambda s: (s.pooled - s.samples, s.shares))
+        held = {holding.origin: holding.samples for holding in holdings or ()}
+        held[board.number] = board.seen.status.samples if board.seen.status else 0
+        return {origin: held[origin] for origin in sorted(held) if held[origin]}
+
+    def _origins(self, board: Board) -> Row:
+        """A row of the matrix of who holds whose data: a cell for each board, in its colour."""
+        if board.seen.status is None:
+            return []
+        held = self._held(board)
+        columns = [origin for origin in self.fleet if origin.speaks_frames][:_MOST_ORIGINS]
+        row = [
+            ink("■", self.selection.colour_of(origin.name)) if origin.number in held else muted("·")
+            for origin in columns
+        ]
+        others = len(held.keys() - {origin.number for origin in columns})
+        return [*row, muted(f"+{others}" if others else "")]
+
+    def _about_selected(self) -> str:
         if (board := self.selection.board) is None:
             return ""
-        held = [h for h in self._holdings.get(board, board.holdings) or () if h.samples]
-        parts = " · ".join(f"{self.fleet.name_of(h.origin)} {h.samples:,}" for h in held)
+        if failure := board_state.share_failure(board, self.fleet):
+            return failure
+        held = self._held(board)
+        parts = " · ".join(f"{self.fleet.name_of(origin)} {n:,}" for origin, n in held.items())
         return f"{board.name} holds data from {parts}" if held else ""
 
 

@@ -71,6 +71,10 @@ class Pane(Canvas):
     def column_height(self) -> int:
         return self.parent.size.height if isinstance(self.parent, Widget) else 0
 
+    @property
+    def has_column_alone(self) -> bool:
+        return not any(sibling.display for sibling in self.siblings)
+
     def titled(self, subject: str) -> str:
         board = self.selection.board
         return f"{subject} · {board.name}" if board else subject
