@@ -1,8 +1,12 @@
+import shutil
+import subprocess
+
 import pytest
 from hypothesis import HealthCheck, settings
 from serial.tools import list_ports
 
 from tuiconsole.api import Fleet
+from tuiconsole.build.process import PREFIX_VARIABLE
 
 settings.register_profile(
     "seeded",
@@ -12,6 +16,16 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def network_shut_off():
+    """Whether PlatformIO runs where there is no network. Tests that might download need that."""
+    tried = ["unshare", "-n", "true"]
+    works = shutil.which("unshare") and not subprocess.run(tried, capture_output=True).returncode
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv(PREFIX_VARIABLE, "unshare -n" if works else "")
+        yield bool(works)
 
 
 @pytest.fixture(autouse=True)

@@ -1,0 +1,1 @@
+"""Builds and uploads firmware with PlatformIO."""
