@@ -49,12 +49,18 @@ def test_without_sharing_boards_differ_and_the_wearer_is_called_simulated():
 
 
 def test_a_script_saved_on_windows_runs_every_command(tmp_path):
-    data = write_recordings(tmp_path / "my data", 2)
+    data = write_recordings(tmp_path / "my data#2", 2)
     lines = [
         *["# comment", "select model posture-sgd", "Select Model posture", "train sitting on sim1"],
         *[f'train "{data}"', "CMD_SHARE_WEIGHTS sim1 sim2", f'validate "{data}" on sim2', "infer"],
         *["select mode usb", "persist", "reset on sim1", "restore on sim1", "federate 1"],
-        *["disconnect on sim2", "connect sim2", "send HELP", "forget sim2", "share all"],
+        *[
+            "disconnect on sim2",
+            "connect sim2",
+            "send HELP me  # twice",
+            "forget sim2",
+            "share all",
+        ],
     ]
     (tmp_path / "day.txt").write_text("\r\n".join(lines), "utf-16", newline="")
     *steps, result = objects(call("run", tmp_path / "day.txt", "--sim", 2, "--json"))
@@ -66,7 +72,7 @@ def test_a_script_saved_on_windows_runs_every_command(tmp_path):
     ("arguments", "stdin", "status", "message"),
     [
         ("train --port /no/such/port", "", 1, "no such port"),
-        ("train", "", 2, "no board to train"),
+        ("train", "", 2, "no board to work on"),
         ("train --sim 1 --model nothing", "", 2, "one of the models: posture"),
         ("train --sim 1 --set neurons=0", "", 2, "key `echo_state.neurons`: expected `int` >= 1"),
         ("train --sim 1 --set nuerons=3", "", 2, "unknown key `nuerons`"),
@@ -84,6 +90,18 @@ def test_bad_input_names_its_cause(arguments, stdin, status, message):
     done = call(*arguments.split(), stdin=stdin)
     assert (done.returncode, done.stdout) == (status, "")
     assert message in done.stderr
+
+
+def test_a_share_leaves_out_boards_that_are_not_named():
+    result = objects(call("run", "-", "--sim", 3, "--json", stdin="train\nshare on sim1,sim2"))[-1]
+    first, second, third = (board["weights_sha256"] for board in result["boards"])
+    assert first == second != third
+
+
+def test_federate_refuses_boards_with_different_models():
+    done = call("run", "-", "--sim", 2, stdin="train\nmodel posture-sgd on sim1\nfederate")
+    assert done.returncode == 1
+    assert "line 3: sim1 and sim2: the boards have different models (name" in done.stderr
 
 
 def test_an_unknown_test_label_stops_the_run_before_it_starts(tmp_path):

@@ -43,6 +43,9 @@ class Call:
     arguments: Sequence[str]
     progress: Callable[[float, str], None] = lambda fraction, stage: None
     interactive: bool = False
+    named: Sequence[Board] = ()  # the boards that the operator singled out, if any
+    # For a command whose arguments name its boards: raises if another has one of them.
+    require_free: Callable[[Sequence[Board]], None] = lambda boards: None
 
     def note(self, text: str) -> None:
         self.fleet.log.add("console", "note", text)
@@ -67,6 +70,7 @@ class Command:
     confirm: str = ""  # the question that the console asks first
     interrupts: bool = False  # may run on a board that is busy
     in_footer: bool = False
+    joins_words: bool = False  # its one argument is all the words of the line
     any_firmware: bool = False  # needs neither our frames nor a profile's recipe
 
     @property

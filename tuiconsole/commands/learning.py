@@ -15,7 +15,7 @@ from tuiconsole.commands.command import ALL, SENSOR, Call, Choice, Outcome
 from tuiconsole.data.recordings import Dataset
 from tuiconsole.errors import InputError
 from tuiconsole.federation import lessons, rounds
-from tuiconsole.federation.share import can_use_radio, share, share_all
+from tuiconsole.federation.share import can_use_radio, check_same_model, share, share_all
 from tuiconsole.wire.messages import Job
 
 T = TypeVar("T")
@@ -43,7 +43,10 @@ def peer_choices(fleet: Fleet, boards: Sequence[Board], picked: Sequence[str]) -
     able = [*fleet.connected, *plain.able(fleet, SHARE)]
     if not picked:
         centrals = [Choice(board.name, "the central of a pair") for board in able]
-        return [Choice(ALL, "bring every connected board into agreement"), *centrals]
+        return [
+            Choice(ALL, "bring the marked boards (two or more), or else all, into agreement"),
+            *centrals,
+        ]
     if picked[0] == ALL:
         return []
     central = fleet[picked[0]]
@@ -99,16 +102,19 @@ async def infer(call: Call) -> Outcome:
 
 async def share_weights(call: Call) -> Outcome:
     first, second = call.arguments
-    skipped = plain.among(call.fleet.reachable) if first == ALL else []
+    meant = call.named or call.fleet.reachable
+    skipped = plain.among(meant) if first == ALL else []
     if first == ALL:
-        boards = call.fleet.connected
+        boards = [board for board in meant if board.speaks_frames]
         if skipped and len(boards) < 2:
             if boards or len(skipped) != 2:
                 raise InputError("Boards that run other firmware share in pairs: `share A B`.")
             return await plain.share(*skipped)
+        call.require_free(boards)
         await share_all(boards, lambda fraction: call.progress(fraction, "sharing"))
     elif second:
         boards = [call.fleet[first], call.fleet[second]]
+        call.require_free(boards)
         if plain.among(boards):
             return await plain.share(*boards)
         await share(boards[0], boards[1])
@@ -123,6 +129,7 @@ async def federate(call: Call) -> Outcome:
     (count,) = call.arguments
     if not count.isdecimal():
         raise InputError(f"The number of rounds must be a whole number, not '{count}'.")
+    await check_same_model(call.boards)
     plan = rounds.Plan(
         call.boards[0].model,
         rounds=int(count),

@@ -16,6 +16,7 @@ class Boards:
         address: A Bluetooth address, as `scan` lists them. May be repeated.
         characteristic: The UUID to use for text on a Bluetooth device with other firmware.
         sim: Start this many simulated boards.
+        emulated: Run those boards, or one, as a Cortex-M4F under QEMU.
         profile: The boards' profile, by name or as a file.
         sim_loss: Simulated links lose this fraction of their packets.
     """
@@ -24,6 +25,7 @@ class Boards:
     address: tuple[str, ...] = ()
     characteristic: str | None = None
     sim: int = 0
+    emulated: bool = False
     profile: str | None = None
     sim_loss: float = 0.0
 
@@ -33,7 +35,13 @@ class Boards:
         # Beside real boards, a profile for other firmware is meant for those alone.
         for_others = profile and profile.text and (self.port or self.address or not self.sim)
         simulated = None if for_others else profile
-        await fleet.add_simulated(self.sim, simulated, pace=pace, loss=self.sim_loss)
+        await fleet.add_simulated(
+            self.sim or int(self.emulated),
+            simulated,
+            pace=pace,
+            loss=self.sim_loss,
+            emulated=self.emulated,
+        )
         for address in self.address:
             await fleet.add_address(address, profile, self.characteristic)
 

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from tuiconsole.boards.board import Board
 from tuiconsole.boards.fleet import Fleet
@@ -45,6 +46,7 @@ class Runner:
             self.fleet.changed()
 
         call = Call(self.fleet, targets, complete(command, arguments), progress, self.interactive)
+        call.named, call.require_free = boards or (), partial(self._require_free, apart_from=work)
         self.running.append(work)
         self.fleet.changed()
         try:
@@ -62,15 +64,18 @@ class Runner:
             if work.task:
                 work.task.cancel()
 
-    def _require_free(self, boards: Sequence[Board]) -> None:
+    def _require_free(self, boards: Sequence[Board], apart_from: Work | None = None) -> None:
+        others = [work for work in self.running if work is not apart_from]
         for board in boards:
-            doing = next((w.command.name for w in self.running if board in w.boards), "")
+            doing = next((w.command.name for w in others if board in w.boards), "")
             if doing := doing or board.activity:
                 raise TuiconsoleError(f"{board.name} is busy with `{doing}`; wait, or cancel it.")
 
 
 def complete(command: Command, given: Sequence[str]) -> list[str]:
     """The arguments, with defaults for those left out."""
+    if command.joins_words and given:
+        return [" ".join(given)]
     rest = [argument.default for argument in command.arguments[len(given) :]]
     if len(given) > len(command.arguments) or None in rest:
         raise InputError(f"Usage: {command.usage}")

@@ -1,13 +1,15 @@
 """Scripts: palette commands, one a line."""
 
 import difflib
-import shlex
+import re
 from dataclasses import dataclass
 
 from tuiconsole.commands.command import Command, Outcome
 from tuiconsole.commands.runner import Runner, complete
 from tuiconsole.commands.table import BY_NAME
 from tuiconsole.errors import InputError
+
+_WORD = re.compile(r"""["“]([^"”]*)["”]|'([^']*)'|(\S+)""")
 
 
 @dataclass(frozen=True)
@@ -29,16 +31,22 @@ def parse(text: str, source: str = "script") -> list[Step]:
         try:
             if words := _words(line):
                 steps.append(_step(number, words))
-        except (InputError, ValueError) as error:
+        except InputError as error:
             raise InputError(f"{source}, line {number}: {error}") from error
     return steps
 
 
 def _words(line: str) -> list[str]:
-    lexer = shlex.shlex(line.replace("\xa0", " "), posix=True)
-    # A backslash belongs to a Windows path.
-    lexer.whitespace_split, lexer.escape = True, ""
-    return list(lexer)
+    """Unlike a shell's words, these keep the backslashes, # and apostrophes of paths."""
+    words = []
+    for match in _WORD.finditer(line):
+        double, single, bare = match.groups()
+        if bare and bare[0] == "#":
+            break
+        if bare and bare[0] in "\"'":
+            raise InputError("a quotation mark is not closed.")
+        words.append(bare or double or single or "")
+    return words
 
 
 def _step(number: int, words: list[str]) -> Step:

@@ -141,6 +141,7 @@ COMMANDS = (
         "Send a line of text, as a serial monitor would",
         upkeep.send,
         (Argument("TEXT", "Send", lambda *_: [], None, "a line of text"),),
+        joins_words=True,
         applies=_any_reachable,
         any_firmware=True,
         interrupts=True,

@@ -81,9 +81,8 @@ async def connect(call: Call) -> Outcome:
     characteristic = detail if by_radio and _UUID.fullmatch(detail) else None
     profile = None if characteristic or detail in ("", DETECT) else load_profile(detail)
     if board := _known(call.fleet, target):
+        call.require_free([board])
         if isinstance(board, PlainBoard):
-            if board.activity:
-                raise InputError(f"{board.name} is busy with `{board.activity}`.")
             if profile:
                 await call.fleet.give_profile(board, profile)
             if characteristic and isinstance(link := board.connection.link, GattLink):
@@ -94,6 +93,9 @@ async def connect(call: Call) -> Outcome:
         pace = WATCHABLE_PACE * call.interactive
         (board,) = await call.fleet.add_simulated(1, profile, pace=pace)
     elif by_radio:
+        # A board that is known already would move to the radio, and lose its work.
+        heard = (await call.fleet.bluetooth_of(target).find(target)).board
+        call.require_free([board for board in call.fleet if board.number == heard])
         board = await call.fleet.add_address(target, profile, characteristic)
     else:
         board = await call.fleet.add_port(target, profile)

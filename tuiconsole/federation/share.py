@@ -69,6 +69,8 @@ async def share_all(
     await _check_all_can_merge(boards)
     steps = schedule(len(boards))
     for _ in range(_PASSES):
+        if progress:
+            progress(0)
         for done, step in enumerate(steps, 1):
             pairs = [(boards[a], boards[b]) for a, b in step]
             await together(
@@ -91,20 +93,24 @@ def schedule(count: int) -> list[list[tuple[int, int]]]:
     return [further, *cube, further] if further else cube
 
 
+async def check_same_model(boards: Sequence[Board]) -> None:
+    layouts = await together(board.layout(board.model) for board in boards)
+    for board, layout in zip(boards, layouts, strict=True):
+        if layout.fingerprint != layouts[0].fingerprint:
+            detail = f" ({'; '.join(boards[0].model.differences(board.model))})"
+            who = f"{boards[0].name} and {board.name}"
+            raise RefusedError(who, wire.Failure(Fault.DIFFERENT_MODELS), detail)
+
+
 async def _check_all_can_merge(boards: Sequence[Board]) -> None:
     """Refuses before any board changes, rather than halfway through the schedule."""
     await together(board.refresh() for board in boards)
     if not any(board.trained for board in boards):
         raise RefusedError("Share", wire.Failure(Fault.BOTH_UNTRAINED))
-    first = boards[0]
-    layouts = await together(board.layout(board.model) for board in boards)
+    await check_same_model(boards)
     held = await together(board.holdings() for board in boards)
     origins = len({holding.origin for holdings in held for holding in holdings})
-    for board, layout in zip(boards, layouts, strict=True):
-        if layout.fingerprint != layouts[0].fingerprint:
-            detail = f" ({'; '.join(first.model.differences(board.model))})"
-            who = f"Share of {first.name} and {board.name}"
-            raise RefusedError(who, wire.Failure(Fault.DIFFERENT_MODELS), detail)
+    for board in boards:
         if origins > board.model.origins:
             failure = wire.Failure(Fault.TOO_MANY_ORIGINS, origins, board.model.origins)
             raise RefusedError(board.name, failure)

@@ -65,7 +65,7 @@ def from_palette(selection: Selection) -> Dialogue:
         keys={command.name: command.key for command in offered},
     )
     command = BY_NAME[name.casefold()]
-    boards = _required(command, selection.targets or fleet.reachable)
+    boards = _required(command, selection, selection.targets or fleet.reachable)
     arguments = yield from _arguments(command, selection, boards)
     if command.scope is Scope.CONNECTED and len(fleet.boards) > 1:
         groups = _target_groups(selection)
@@ -75,16 +75,17 @@ def from_palette(selection: Selection) -> Dialogue:
 
 
 def from_key(command: Command, selection: Selection) -> Dialogue:
-    boards = _required(command, selection.targets)
+    boards = _required(command, selection, selection.targets)
     if not command.applies(selection.fleet):
         raise InputError(f"`{command.name}` does not apply yet: connect or train boards first.")
     arguments = yield from _arguments(command, selection, boards)
     return (yield from _confirmed(Order(command, arguments, boards)))
 
 
-def _required(command: Command, boards: list[Board]) -> list[Board]:
+def _required(command: Command, selection: Selection, boards: list[Board]) -> list[Board]:
     if command.scope is Scope.NONE:
-        return []
+        # One marked board is no group: a share then takes all.
+        return selection.targets if len(selection.targets) > 1 else []
     if not boards:
         raise InputError(f"`{command.name}` needs a connected board: select one, or press c.")
     return boards
