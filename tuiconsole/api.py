@@ -1,5 +1,6 @@
 """The Python API: what the console and the command line are built on. See docs/python.md."""
 
+from tuiconsole.boards.bench import bench
 from tuiconsole.boards.board import Board
 from tuiconsole.boards.fleet import Fleet
 from tuiconsole.boards.views import Evaluation, Heatmap
@@ -25,6 +26,7 @@ __all__ = [
     "Profile",
     "TuiconsoleError",
     "Watcher",
+    "bench",
     "load_model",
     "load_profile",
     "read_recordings",

@@ -3,7 +3,7 @@ import itertools
 import pytest
 from helpers import RawPort, boards_with, reboot, recording, takes, tiny
 
-from tuiconsole.api import InputError, Job, Mode, TuiconsoleError
+from tuiconsole.api import InputError, Job, Mode, TuiconsoleError, bench
 from tuiconsole.wire import messages as wire
 
 BOTH_FORMS = pytest.mark.parametrize("name", ["posture", "posture-sgd"])
@@ -92,3 +92,14 @@ async def test_a_confirmed_mode_is_saved_and_an_unconfirmed_one_is_undone(fleet)
     with pytest.raises(TuiconsoleError, match="switched off"):
         await board.connection.ask(wire.ConfirmMode())
     await board.until(lambda status: status.mode is Mode.USB)
+
+
+async def test_a_bench_leaves_the_board_as_it_was(fleet):
+    (board,) = await boards_with(fleet, tiny(), 3)
+    before = await board.connection.get(wire.Part.STATE)
+    result = await bench(board, tiny("posture-sgd"))
+    assert set(result) >= {"train_us", "infer_us", "ram_bytes"}
+    await reboot(fleet, board)
+    assert await board.connection.get(wire.Part.STATE) == before
+    with pytest.raises(TuiconsoleError, match="busy"):
+        await board.connection.ask(wire.Bench(1))

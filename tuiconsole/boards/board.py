@@ -70,6 +70,11 @@ class Board:
         return welcome is not None and welcome.home != wire.Home.PHYSICAL
 
     @property
+    def emulated(self) -> bool:
+        welcome = self.connection.welcome
+        return welcome is not None and welcome.home is wire.Home.EMULATED
+
+    @property
     def has_radio(self) -> bool:
         return self.connection.welcome is not None and self.connection.welcome.has_radio
 
@@ -136,6 +141,13 @@ class Board:
         await self.connection.stage(Part.DESCRIPTION, model.encode())
         return await self.connection.ask(wire.Plan())
 
+    async def fitting_layout(self, model: Model) -> wire.Layout:
+        layout = await self.layout(model)
+        if layout.needed > layout.free:
+            failure = wire.Failure(Fault.MODEL_TOO_LARGE, layout.needed, layout.free)
+            raise RefusedError(f"{self.name}, model {model.name}", failure)
+        return layout
+
     async def select_model(self, model: Model) -> Path | None:
         """Keeps what has been learned if the fingerprint allows, or else returns its backup."""
         await self.refresh()
@@ -143,10 +155,7 @@ class Board:
         if self.seen.model and self.seen.model.encode() == description:
             return None
         old = await self.layout(self.model) if self.trained else None
-        new = await self.layout(model)
-        if new.needed > new.free:
-            failure = wire.Failure(Fault.MODEL_TOO_LARGE, new.needed, new.free)
-            raise RefusedError(f"{self.name}, model {model.name}", failure)
+        new = await self.fitting_layout(model)
         if old and old.fingerprint == new.fingerprint:
             if (held := len(await self.holdings())) > model.origins:
                 description = model.changed({"origins": held}).encode()

@@ -22,6 +22,7 @@ from tuiconsole.links.serial_link import SerialLink, find_ports
 from tuiconsole.profiles import boards as profiles
 from tuiconsole.profiles.boards import Profile
 from tuiconsole.profiles.models import load_model
+from tuiconsole.sim import emulator
 from tuiconsole.sim.air import Air
 from tuiconsole.sim.process import ID_PREFIX, SimulatedBoard
 from tuiconsole.wire.messages import Job, Mode
@@ -103,15 +104,25 @@ class Fleet:
         return await self.add_link(_serial_link(port, profile), profile)
 
     async def add_simulated(
-        self, count: int, profile: Profile | None = None, *, pace: float = 0, loss: float = 0
+        self,
+        count: int,
+        profile: Profile | None = None,
+        *,
+        pace: float = 0,
+        loss: float = 0,
+        emulated: bool = False,
     ) -> list[Board]:
-        """Starts simulated boards, whose wearers move `pace` times faster than life."""
+        """Starts simulated or emulated boards, whose wearers move `pace` times faster than life."""
+        if emulated and loss:
+            raise InputError("An emulated board's UART loses nothing; leave out --sim-loss.")
+        usual = profiles.EMULATED_BY_DEFAULT if emulated else profiles.SIMULATED_BY_DEFAULT
+        profile = profile or profiles.load_profile(usual)
+        image = await emulator.image_for(profile) if emulated and not profile.text else None
         first = len(self.simulated) + 1
         if not 0 <= count <= MAX_SIMULATED + 1 - first:
             raise InputError(f"The number of simulated boards must be 1 to {MAX_SIMULATED}.")
         if not 0 <= loss <= 0.5:
             raise InputError("The simulated loss must be 0 to 0.5.")
-        profile = profile or profiles.load_profile(profiles.SIMULATED_BY_DEFAULT)
         if profile.text:
             raise InputError(
                 f"Profile {profile.name} is for other firmware, which is not simulated."
@@ -119,12 +130,18 @@ class Fleet:
         boards = []
         for number in range(first, first + count):
             storage = Path(self._storage.name) / f"{number}.flash"
-            process = SimulatedBoard(self._simulated_ids + number, profile, storage, pace, loss)
+            setup = (self._simulated_ids + number, profile, storage, pace, loss)
+            process = (
+                emulator.EmulatedBoard(*setup, image=image) if image else SimulatedBoard(*setup)
+            )
             self.simulated.append(process)
             self.air.attach(process)
-            board = self._new_board(SerialLink(process.port), f"sim{number}")
+            board = self._new_board(
+                SerialLink(process.port), f"{'emu' if image else 'sim'}{number}"
+            )
             board.connection.known_to_answer = True
-            board.links["ble"] = self._sealed_link(self.air.address_of(process.id))
+            if process.radio:
+                board.links["ble"] = self._sealed_link(self.air.address_of(process.id))
             boards.append(board)
         if boards and not self._airing:
             self.air.loss = loss
@@ -136,9 +153,9 @@ class Fleet:
     ) -> Board:
         """Connects by Bluetooth. A board that is known already moves to this link."""
         link = self._sealed_link(address)
-        sighting = await self._bluetooth_of(address).find(address)
+        sighting = await self.bluetooth_of(address).find(address)
         if sighting.board is None:
-            gatt = GattLink(self._bluetooth_of(address), sighting.address, characteristic)
+            gatt = GattLink(self.bluetooth_of(address), sighting.address, characteristic)
             plain = await self._admit_plain(gatt, profile)
             if not gatt.ours:
                 return plain
@@ -243,12 +260,12 @@ class Fleet:
             self.boards.remove(board)
         await board.disconnect()
 
-    def _bluetooth_of(self, address: str) -> Bluetooth:
+    def bluetooth_of(self, address: str) -> Bluetooth:
         simulated = (self.air.address_of(process.id) for process in self.simulated)
         return self.simulated_bluetooth if address.upper() in simulated else self.bluetooth
 
     def _sealed_link(self, address: str) -> SealedLink:
-        return SealedLink(GattLink(self._bluetooth_of(address), address), keyring.all_keys)
+        return SealedLink(GattLink(self.bluetooth_of(address), address), keyring.all_keys)
 
     def _simulated_backends(self) -> tuple[type, type]:
         # Imported here because bleak is slow to load, and most runs do without it.
@@ -281,7 +298,11 @@ class Fleet:
                     if board.speaks_frames:
                         await board.refresh()
             status = board.seen.status
-            busy = board.activity or board.connection.problem or (status and status.job != Job.NONE)
+            busy = (
+                board.activity
+                or board.connection.problem
+                or (status and (status.job != Job.NONE or status.sharing))
+            )
             await asyncio.sleep(_BUSY_POLL_SECONDS if busy else _IDLE_POLL_SECONDS)
 
     def _new_name(self, board: Board) -> str:

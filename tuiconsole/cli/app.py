@@ -20,6 +20,7 @@ app = App(
 app.default(screen.console)
 for command in (screen.demo, headless.train, headless.run, headless.sim, listings.profiles):
     app.command(command)
+app.command(headless.bench)
 app.command(listings.scan)
 app.command(keys.app)
 app.command(App(name="data", help="Look at recordings."))

@@ -10,6 +10,7 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter
 
+from tuiconsole.boards.bench import bench as measure
 from tuiconsole.boards.fleet import Fleet
 from tuiconsole.cli.output import BoardOptions, Json, Units, emit, tell
 from tuiconsole.commands import script
@@ -105,11 +106,14 @@ def run(
     run_until_signal(work())
 
 
-def sim(*, profile: str | None = None, pace: float = WATCHABLE_PACE) -> None:
+def sim(
+    *, profile: str | None = None, emulated: bool = False, pace: float = WATCHABLE_PACE
+) -> None:
     """Start one simulated board, print its port, and keep it running until interrupted.
 
     Args:
         profile: Whose arena and default model it has, by name or as a file.
+        emulated: Run it as a Cortex-M4F under QEMU.
         pace: How many times faster than life its wearer moves; 0 is as fast as it can.
     """
 
@@ -117,11 +121,39 @@ def sim(*, profile: str | None = None, pace: float = WATCHABLE_PACE) -> None:
         # Its id must differ from that of every other simulated board that a console may open.
         async with Fleet(simulated_ids=ID_PREFIX + (secrets.randbits(31) | 1 << 31)) as fleet:
             chosen = load_profile(profile) if profile else None
-            (board,) = await fleet.add_simulated(1, chosen, pace=pace)
+            (board,) = await fleet.add_simulated(1, chosen, pace=pace, emulated=emulated)
             await board.disconnect()
             print(fleet.simulated[0].port, flush=True)
             tell(f"Simulated board {board.id} is running; Ctrl-C ends it.")
             await asyncio.Event().wait()
+
+    run_until_signal(work())
+
+
+def bench(
+    *,
+    boards: BoardOptions = NO_BOARDS,
+    model: str | None = None,
+    settings: Annotated[tuple[str, ...], Parameter(name="--set")] = (),
+    json: Json = False,
+) -> None:
+    """Measure a model on each board: time or instructions for a sample, and RAM.
+
+    Args:
+        model: A model's name or file. By default, the one that the board has.
+        settings: Change a setting of the model, as KEY=VALUE. May be repeated.
+    """
+    named, changes = load_model(model) if model else None, parse_settings(settings)
+
+    async def work() -> None:
+        async with Fleet() as fleet:
+            await _open_some(boards, fleet)
+            fleet.log.listeners.append(lambda line: tell(f"{line.source}: {line.text}"))
+            for board in fleet:
+                result = await measure(board, (named or board.model).changed(changes, "--set"))
+                heading = f"{board.name}{' (not a physical board)' * board.simulated}"
+                figures = [f"  {k}: {v:,}" for k, v in result.items() if type(v) in (int, float)]
+                emit(json, result, "\n".join([f"{heading}, {result['model']}", *figures]))
 
     run_until_signal(work())
 
@@ -142,7 +174,7 @@ def run_until_signal(work: Coroutine[Any, Any, None]) -> None:
 async def _open_some(boards: Boards, fleet: Fleet) -> None:
     await boards.open(fleet)
     if not fleet.boards:
-        raise InputError("There is no board to train: name one with --port, or use --sim N.")
+        raise InputError("There is no board to work on: name one with --port, or use --sim N.")
 
 
 def _describe(result: dict[str, Any]) -> str:

@@ -136,9 +136,9 @@ def _prepare(plan: Plan, boards: int) -> _Material:
 
 
 async def _give_model(boards: Sequence[Board], model: Model, watcher: Watcher) -> None:
-    # The smallest board goes first, so that a model which is too large changes none.
-    layouts = await together(board.layout(model) for board in boards)
-    for _, board in sorted(zip(layouts, boards, strict=True), key=lambda pair: pair[0].free):
+    # A model that is too large for one board changes none.
+    await together(board.fitting_layout(model) for board in boards)
+    for board in boards:
         if backup := await board.select_model(model):
             watcher.note(f"{board.name} had another model; `restore {backup}` brings it back.")
         elif board.trained:

@@ -56,7 +56,7 @@ class SimulatedBoard:
         finally:
             os.close(console_end)
 
-    def power_on(self) -> None:
+    def command(self) -> list[str]:
         options = {
             "id": self.id,
             "profile": self.profile.name,
@@ -67,6 +67,10 @@ class SimulatedBoard:
             "loss": self.loss,
             "radio": int(self.radio),
         } | self.options
+        return [str(program()), *(f"{key}={value}" for key, value in options.items())]
+
+    def power_on(self) -> None:
+        command = self.command()
         # The board exits when this socket closes, however the console ends.
         self.tether, far_end = socket.socketpair()
         # The board holds the console's end open, or its own would hang up between connections.
@@ -75,7 +79,7 @@ class SimulatedBoard:
             tty.setraw(console_end)
             with far_end:
                 self.process = subprocess.Popen(
-                    [str(program()), *(f"{key}={value}" for key, value in options.items())],
+                    command,
                     stdin=far_end.fileno(),
                     stdout=self._board_end,
                     pass_fds=[console_end],
@@ -83,7 +87,7 @@ class SimulatedBoard:
                 )
         except OSError as error:
             raise TuiconsoleError(
-                f"Cannot start the simulated board {program()}: {error.strerror}."
+                f"Cannot start the simulated board {command[0]}: {error.strerror}."
             ) from error
         finally:
             os.close(console_end)
@@ -91,7 +95,7 @@ class SimulatedBoard:
 
     def power_off(self) -> None:
         self._set_powered(False)
-        self.process.kill()
+        self._kill()
         self.process.wait()
         self.tether.close()
 
@@ -104,6 +108,9 @@ class SimulatedBoard:
     def close(self) -> None:
         self.power_off()
         os.close(self._board_end)
+
+    def _kill(self) -> None:
+        self.process.kill()
 
     def _set_powered(self, powered: bool) -> None:
         self.powered = powered

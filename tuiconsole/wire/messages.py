@@ -211,6 +211,15 @@ class Heat(Record, frozen=True):
     cells: bytes
 
 
+class Timing(Record, frozen=True):
+    """Nanoseconds a sample (instructions on an emulated board), and the stack's peak in bytes."""
+
+    features: F32
+    train: F32
+    infer: F32
+    stack: U32
+
+
 class Carried(Record, frozen=True):
     """The frame to take to the peer; empty when the share is over."""
 
@@ -409,6 +418,13 @@ class SetAutoShare(Request[Done], frozen=True):
     code = 22
     batches: U16
     seconds: U16
+
+
+class Bench(Request[Timing], frozen=True):
+    """Times an untrained model on made-up windows, and leaves it untrained."""
+
+    code = 23
+    batches: U16
 
 
 class ShareOpen(Request[Opened], frozen=True):

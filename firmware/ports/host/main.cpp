@@ -18,6 +18,12 @@ namespace {
 constexpr int kSerial = 1;
 constexpr int kListenerPatienceMs = 200;
 
+int64_t monotonic_ns() {
+  timespec now = {};
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return static_cast<int64_t>(now.tv_sec) * 1000000000 + now.tv_nsec;
+}
+
 class HostPort final : public node::Port {
  public:
   explicit HostPort(const Options& options)
@@ -67,11 +73,8 @@ class HostPort final : public node::Port {
   // True if the board should not sleep.
   bool after_poll(bool busy) { return radio_.after_poll(busy) || busy; }
 
-  uint32_t now_ms() override {
-    timespec now = {};
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return static_cast<uint32_t>(now.tv_sec * 1000 + now.tv_nsec / 1000000);
-  }
+  uint32_t now_ms() override { return static_cast<uint32_t>(monotonic_ns() / 1000000); }
+  uint32_t now_ns() override { return static_cast<uint32_t>(monotonic_ns()); }
 
   uint32_t entropy() override {
     uint32_t value = 0;

@@ -37,6 +37,7 @@ class Board {
   Trainer trainer;
   Share share;
   uint16_t bad_frames = 0;
+  const void* stack_top = nullptr;
 
  private:
   Failure announce(const char* command, const Failure& result);

@@ -56,8 +56,8 @@ size_t EchoLearner::classify(const float* state) {
   return learn::softmax_predict(weights_, reservoir_.width(), classes_, state, scores_);
 }
 
-size_t EchoLearner::learn(const float* window, size_t label) {
-  const float* state = reservoir_.step(window, true);
+size_t EchoLearner::learn(const float* input, size_t label) {
+  const float* state = reservoir_.advance(input, true);
   const size_t predicted = classify(state);
   if (uses_ridge()) {
     ledger_.learn(state, label);

@@ -14,8 +14,9 @@ class EchoLearner final : public Learner {
   void write_identity(Sink& sink) const override;
   void init() override { reservoir_.init(); }
   void begin_take() override { reservoir_.reset_state(); }
-  size_t predict(const float* window) override { return classify(reservoir_.step(window, false)); }
-  size_t learn(const float* window, size_t label) override;
+  const float* prepare(const float* window) override { return reservoir_.extract(window); }
+  size_t predict(const float* input) override { return classify(reservoir_.advance(input, false)); }
+  size_t learn(const float* input, size_t label) override;
   Matrix weights() const override { return Matrix{weights_, classes_, reservoir_.width()}; }
   Pool& pool() override;
   void save_private(Sink& sink) const override {

@@ -21,9 +21,11 @@ class Learner {
 
   // No earlier window may bear on the next.
   virtual void begin_take() = 0;
-  virtual size_t predict(const float* window) = 0;
+  // Turns a window into the input of the two calls below, valid until the next window.
+  virtual const float* prepare(const float* window) = 0;
+  virtual size_t predict(const float* input) = 0;
   // Returns what was predicted before learning.
-  virtual size_t learn(const float* window, size_t label) = 0;
+  virtual size_t learn(const float* input, size_t label) = 0;
 
   // Current after pool().settle().
   virtual Matrix weights() const = 0;

@@ -15,7 +15,7 @@ class Ledger final : public Pool {
 
   // settle() solves into `weights`.
   void lay_out(learn::Arena& arena, size_t capacity, const Shape& shape, float* weights);
-  // After count_window().
+  // After count_windows().
   void learn(const float* state, size_t label);
 
   void settle() override;

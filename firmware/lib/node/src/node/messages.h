@@ -230,6 +230,14 @@ struct Heat {
   template <class Visitor> void fields(Visitor& visit) { visit(full_rows); visit(full_columns); visit(rows); visit(columns); visit(scale); visit(cells); }
 };
 
+struct Timing {
+  float features;
+  float train;
+  float infer;
+  uint32_t stack;
+  template <class Visitor> void fields(Visitor& visit) { visit(features); visit(train); visit(infer); visit(stack); }
+};
+
 struct Carried {
   Bytes frame;
   template <class Visitor> void fields(Visitor& visit) { visit(frame); }
@@ -384,6 +392,12 @@ struct SetAutoShare {
   uint16_t batches;
   uint16_t seconds;
   template <class Visitor> void fields(Visitor& visit) { visit(batches); visit(seconds); }
+};
+
+struct Bench {
+  static constexpr uint8_t kCode = 23;
+  uint16_t batches;
+  template <class Visitor> void fields(Visitor& visit) { visit(batches); }
 };
 
 struct ShareOpen {

@@ -59,10 +59,14 @@ void Model::install_staged() {
   learn::Arena arena(port_.machine().arena, port_.machine().arena_bytes);
   blueprint_.lay_out(arena, Bytes{encoded_, size_});
   fingerprint_ = blueprint_.fingerprint();
+  clear();
+  changed();
+}
+
+void Model::clear() {
   blueprint_.confusion.clear();
   blueprint_.learner().init();
   pool().start(port_.machine().id, new_stint());
-  changed();
 }
 
 Failure Model::commit(const Commit& request) {

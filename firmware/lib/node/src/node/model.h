@@ -32,6 +32,8 @@ class Model {
   Hash digest();
   uint64_t fingerprint() const { return fingerprint_; }
 
+  // Back to how it was installed. Unlike reset(), this tells no peer and saves nothing.
+  void clear();
   void changed() { ++revision_; }
   void report(Status& status);
   uint32_t revision() const { return revision_; }

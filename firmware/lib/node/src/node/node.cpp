@@ -21,6 +21,7 @@ Node::Node(Port& port)
       wireless_(board_, requests_) {}
 
 bool Node::poll() {
+  board_.stack_top = __builtin_frame_address(0);
   const SerialLine::Event event = serial_.poll();
   if (event == SerialLine::Event::kFrame) {
     const Bytes reply = requests_.serve(usb_, serial_.frame());

@@ -31,7 +31,7 @@ void Pool::start(uint64_t self, uint32_t stint) {
   clear();
 }
 
-Failure Pool::count_window(bool opens_batch) {
+Failure Pool::count_windows(size_t count, bool opens_batch) {
   const Origin* before = mine_->find(mine_->self);
   if (before == nullptr || before->samples == 0) {
     const bool has_row = before != nullptr || mine_->count < Offer::rows_for(capacity_);
@@ -42,8 +42,8 @@ Failure Pool::count_window(bool opens_batch) {
   Origin& own = mine_->place(mine_->self);
   if (own.lives[0] == 0) own.lives[0] = mine_->stint;
   own.stint = mine_->stint;
-  ++own.samples;
-  ++mine_->fresh_samples;
+  own.samples += static_cast<uint32_t>(count);
+  mine_->fresh_samples += static_cast<uint32_t>(count);
   own.batches += opens_batch;
   mine_->fresh_batches += opens_batch;
   return ok();

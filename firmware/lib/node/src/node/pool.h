@@ -11,8 +11,8 @@ class Pool {
  public:
   // Forgets everything, and starts a stint.
   void start(uint64_t self, uint32_t stint);
-  // Counts one window of the board's own. Nothing may be learned if it fails.
-  Failure count_window(bool opens_batch);
+  // Counts windows of the board's own. Nothing may be learned if it fails.
+  Failure count_windows(size_t count, bool opens_batch);
   const Offer& offer() const { return *mine_; }
   // Brings all that is derived up to date, before a share or a save.
   virtual void settle() {}

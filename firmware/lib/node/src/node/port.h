@@ -49,6 +49,8 @@ class Port {
  public:
   virtual const Machine& machine() = 0;
   virtual uint32_t now_ms() = 0;
+  // For benchmarks. It may wrap. An emulated board counts instructions here.
+  virtual uint32_t now_ns() { return now_ms() * 1000000u; }
   // Unpredictable, and never derived from a model's seed.
   virtual uint32_t entropy() = 0;
   // Returns at once, with what has arrived.

@@ -1,5 +1,6 @@
 #include "node/requests.h"
 
+#include "node/bench.h"
 #include "node/heat.h"
 
 namespace node {
@@ -84,6 +85,8 @@ void Requests::dispatch() {
       return run<SetKey>();
     case SetAutoShare::kCode:
       return run<SetAutoShare>();
+    case Bench::kCode:
+      return run<Bench>();
     default:
       return reply_.reply(frame_, failure(Fault::kUnknownRequest, frame_.code));
   }
@@ -152,6 +155,15 @@ Failure Requests::on(const GetHeat& request) {
   if (!board_.model.present()) return failure(Fault::kNoModel);
   return answer(
       shrink(board_.model.weights(), request, scratch_, channel_->payload - kReplyFields));
+}
+
+Failure Requests::on(const Bench& request) {
+  Failure result = board_.trainer.sensing() ? failure(Fault::kBusy) : board_.claim_model();
+  if (failed(result)) return result;
+  board_.trainer.stop();
+  Timing timing = {};
+  result = bench(board_.port, board_.model, request.batches, board_.stack_top, timing);
+  return failed(result) ? result : answer(timing);
 }
 
 Failure Requests::on(const Forget& request) {

@@ -52,6 +52,7 @@ class Requests {
   Failure on(const ConfirmMode&) { return board_.settings.confirm_mode(); }
   Failure on(const StartShare& request);
   Failure on(const Carry& request);
+  Failure on(const Bench& request);
   Failure on(const SetKey& request) { return board_.settings.set_key(request); }
   Failure on(const SetAutoShare& request) { return board_.settings.set_auto_share(request); }
 

@@ -24,6 +24,7 @@ void Share::begin(uint64_t peer, bool central) {
   central_ = central;
   merged_ = false;
   passes_ = 0;
+  sent_ = to_send_ = received_ = to_receive_ = 0;
   heard_ms_ = port_.now_ms();
   Line(log_) << "[CMD=SHARE]: INIT as " << (central ? "central" : "peripheral") << " with "
              << BoardId{peer};

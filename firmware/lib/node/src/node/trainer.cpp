@@ -118,15 +118,16 @@ Failure Trainer::use_window() {
   if (opens_batch || job_ != Job::kTrain) model_.pool().settle();
   // With no weights yet, the first class would be right by default.
   if (opens_batch) guessing_ = !model_.trained();
+  const float* input = parts.learner().prepare(parts.window);
   if (job_ == Job::kTrain) {
-    const Failure room = model_.pool().count_window(opens_batch);
+    const Failure room = model_.pool().count_windows(1, opens_batch);
     if (failed(room)) return room;
-    prediction_ = static_cast<uint8_t>(parts.learner().learn(parts.window, label_));
+    prediction_ = static_cast<uint8_t>(parts.learner().learn(input, label_));
     model_.changed();
     ++tried_;
     right_ += !guessing_ && prediction_ == label_;
   } else {
-    prediction_ = static_cast<uint8_t>(parts.learner().predict(parts.window));
+    prediction_ = static_cast<uint8_t>(parts.learner().predict(input));
   }
   if (job_ == Job::kValidate) {
     parts.confusion.add(label_, prediction_);

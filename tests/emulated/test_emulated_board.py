@@ -1,0 +1,54 @@
+import shutil
+
+import numpy as np
+import pytest
+from helpers import reboot, takes
+
+from tuiconsole.api import Job, bench, load_model, load_profile, share
+
+TOOLS = ("arm-none-eabi-g++", "qemu-system-arm")
+pytestmark = pytest.mark.skipif(not all(map(shutil.which, TOOLS)), reason=f"needs {TOOLS}")
+
+NINE_AXES = [sensor + axis for sensor in ("acc", "gyr", "mag") for axis in "XYZ"]
+
+
+@pytest.fixture(autouse=True)
+def _one_build_for_all(_apart_from_the_machine, tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("TUICONSOLE_HOME", str(tmp_path_factory.getbasetemp() / "emulated"))
+
+
+@pytest.mark.parametrize("name", ["posture", "posture-sgd", "posture-large"])
+async def test_an_emulated_and_a_simulated_board_end_with_the_same_bits(fleet, name):
+    model = load_model(name).changed({"labels": ("moving", "sitting", "standing"), "batch": 2})
+    mixed = [*await fleet.add_simulated(1, emulated=True), *await fleet.add_simulated(1)]
+    simulated = await fleet.add_simulated(2)
+    for pair in (mixed, simulated):
+        for seed, board in enumerate(pair):
+            await board.select_model(model)
+            await board.train(takes(model, 3, seed))
+        await share(*pair)
+    ours, theirs, expected = [await board.weights() for board in (*mixed, simulated[0])]
+    assert mixed[0].emulated
+    assert ours.tobytes() == theirs.tobytes()
+    np.testing.assert_allclose(ours, expected, atol=1e-3 * abs(expected).max())
+
+
+async def test_it_takes_a_profiles_arena_senses_and_outlasts_a_power_cut(fleet):
+    (board,) = await fleet.add_simulated(1, load_profile("esp32"), emulated=True)
+    assert board.connection.welcome.arena == load_profile("esp32").arena
+    await board.sense(Job.TRAIN, "moving")
+    await board.persist()
+    learned = await board.weights_sha256()
+    await reboot(fleet, board)
+    assert (board.seen.status.samples, await board.weights_sha256()) == (8, learned)
+
+
+async def test_a_posture_sgd_step_meets_its_instruction_budget(fleet):
+    (board,) = await fleet.add_simulated(1, emulated=True)
+    model = load_model("posture-sgd").changed({"channels": NINE_AXES})
+    first, second = await bench(board, model), await bench(board, model)
+    # It cannot take fewer instructions than it has multiply-adds.
+    assert 820 < first["infer_instructions"] < first["train_instructions"] <= 2900
+    assert first["train_instructions"] == pytest.approx(second["train_instructions"], abs=3)
+    assert first["ram_bytes"] == (await board.layout(model)).needed + first["stack_bytes"]
+    assert 100 < first["stack_bytes"] < 3000

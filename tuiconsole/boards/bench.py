@@ -1,0 +1,43 @@
+"""What a model costs on a board, by the board's own clock."""
+
+import statistics
+
+from tuiconsole.boards.board import Board
+from tuiconsole.profiles.models import Model
+from tuiconsole.wire import messages as wire
+
+_SAMPLES = 256
+_REPEATS = 5
+
+
+async def bench(board: Board, model: Model) -> dict[str, object]:
+    """The board ends with the model that it had; a backup covers the time in between."""
+    async with board.doing(f"bench {model.name}"):
+        needed = (await board.fitting_layout(model)).needed
+        backup, state = await board.back_up(), await board.connection.get(wire.Part.STATE)
+        request = wire.Bench(-(-_SAMPLES // model.batch))
+        try:
+            await board.connection.put(wire.Part.DESCRIPTION, model.encode())
+            timings = [await board.connection.ask(request) for _ in range(_REPEATS)]
+        finally:
+            if backup:
+                board.connection.log.add(board.name, "note", f"its model is also kept in {backup}")
+            await board.connection.put(wire.Part.STATE, state)
+            await board.refresh()
+
+    unit, scale, digits = ("instructions", 1, None) if board.emulated else ("us", 1000, 3)
+    costs = {
+        f"{step}_{unit}": round(
+            statistics.median(getattr(t, step) for t in timings) / scale, digits
+        )
+        for step in ("train", "infer", "features")
+    }
+    stack = max(timing.stack for timing in timings)
+    return {
+        "board": board.name,
+        "simulated": board.simulated,
+        "model": model.name,
+        **costs,
+        "ram_bytes": needed + stack,
+        "stack_bytes": stack,
+    }
