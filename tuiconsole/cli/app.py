@@ -6,7 +6,7 @@ import sys
 
 from cyclopts import App, CycloptsError, Parameter
 
-from tuiconsole.cli import headless, keys, listings, screen
+from tuiconsole.cli import data, headless, keys, listings, screen
 from tuiconsole.cli.output import complain
 from tuiconsole.errors import TuiconsoleError
 
@@ -23,8 +23,7 @@ for command in (screen.demo, headless.train, headless.run, headless.sim, listing
 app.command(headless.bench)
 app.command(listings.scan)
 app.command(keys.app)
-app.command(App(name="data", help="Look at recordings."))
-app["data"].command(listings.show)
+app.command(data.app)
 
 
 def dispatch() -> None:

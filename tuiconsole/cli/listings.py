@@ -2,20 +2,17 @@
 
 import asyncio
 from collections.abc import Callable, Iterable, Iterator
-from pathlib import Path
 from typing import TypeVar
 
 import msgspec
 
 from tuiconsole.boards.fleet import Fleet
 from tuiconsole.boards.log import harmless
-from tuiconsole.cli.output import Json, Units, complain, emit
-from tuiconsole.data.folder import read_recordings
-from tuiconsole.data.summary import describe, summarise
+from tuiconsole.cli.output import Json, complain, emit
 from tuiconsole.errors import InputError
 from tuiconsole.links.bluetooth import Sighting, ordered
 from tuiconsole.profiles.boards import load_profile, profile_names
-from tuiconsole.profiles.models import Model, load_model, model_names, parse_settings
+from tuiconsole.profiles.models import Model, load_model, model_names
 
 T = TypeVar("T")
 
@@ -83,12 +80,6 @@ def scan(*, seconds: float = 5, sim: int = 0, json: Json = False) -> None:
         for s in found
     ]
     emit(json, {"devices": devices}, "\n".join(lines) or "No device was heard.")
-
-
-def show(path: Path, /, *, units: Units = (), json: Json = False) -> None:
-    """Say what is read from a folder of recordings: classes, channels, rate, units and means."""
-    summary = summarise(read_recordings(path, units=parse_settings(units)))
-    emit(json, msgspec.to_builtins(summary), describe(summary))
 
 
 async def _measure(models: Iterable[Model]) -> dict[str, int]:

@@ -1,1 +1,1 @@
-"""Reads users' recordings and deals them to boards."""
+"""Reads users' recordings and examples, and deals them to boards."""

@@ -55,7 +55,7 @@ class _CsvFile:
             if column.name not in ("", TIME) and self.table.is_numeric(index)
         ]
         if not channels:
-            raise self._header_error("no column holds sensor values")
+            raise self.table.header_error("no column holds sensor values")
         return channels
 
     def read(self, channels: Sequence[str]) -> Readings:
@@ -85,10 +85,12 @@ class _CsvFile:
         )
         if not found:
             names = printable(", ".join(self.table.names)[:200])
-            raise self._header_error(f"there is no column for {channel} among {names}")
+            raise self.table.header_error(f"there is no column for {channel} among {names}")
         if len(found) > 1 and found[0][0] == found[1][0] and channel != TIME:
             first, second = (self.table.names[index] for _, index in found[:2])
-            raise self._header_error(f"{first!r} and {second!r} both name {channel}; rename one")
+            raise self.table.header_error(
+                f"{first!r} and {second!r} both name {channel}; rename one"
+            )
         # A clock that counts is finer than one that tells the time of day.
         counting = (index for _, index in found if self.table.is_numeric(index))
         return next(counting, found[0][1]) if channel == TIME else found[0][1]
@@ -125,9 +127,6 @@ class _CsvFile:
                 f"time runs backwards, from {times[row]:.15g} to {times[row + 1]:.15g}; "
                 "sort the rows by time, or save each recording in its own file",
             )
-
-    def _header_error(self, cause: str) -> InputError:
-        return InputError(f"{self.table.path}, line {self.table.header_line}: {cause}.")
 
 
 def _column(heading: str, unit_below: str) -> Column:

@@ -9,7 +9,7 @@ import numpy as np
 
 from tuiconsole.data.columns import identify
 from tuiconsole.data.csvfile import SUFFIXES, looks_like_recording, read_csv
-from tuiconsole.data.layout import Source, find_sources
+from tuiconsole.data.layout import Source, find_sources, has_id
 from tuiconsole.data.notes import Notes
 from tuiconsole.data.quantities import parse_unit_options
 from tuiconsole.data.rates import at_rate, check_resampling, common_rate, timeline_of
@@ -54,11 +54,11 @@ def read_recordings(
 
 def _without_strays(sources: list[Source], notes: Notes) -> list[Source]:
     """Drops tables such as subjects.csv that lie among properly named recordings."""
-    if not any(source.has_id for source in sources):
+    if not any(has_id(source.path) for source in sources):
         return sources
     kept = []
     for source in sources:
-        if source.has_id or looks_like_recording(source.path):
+        if has_id(source.path) or looks_like_recording(source.path):
             kept.append(source)
         else:
             notes.add(

@@ -1,15 +1,17 @@
-"""Cuts recordings into takes, and deals those to boards."""
+"""Cuts recordings into takes, and deals takes or examples to boards."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tuiconsole.data.recordings import Recording
 from tuiconsole.errors import InputError
 
 Hands = list[list[Recording]]
+_Groups = dict[str, list[int]]  # The indices of each class or wearer, in order of name.
 
 
 def takes(recordings: Iterable[Recording], window: int, hop: int, batch: int) -> list[Recording]:
@@ -34,22 +36,50 @@ def deal(takes: Sequence[Recording], boards: int, split: str | None, seed: int) 
     """Gives every take to one board, and every board at least one take, in shuffled order."""
     if split is None:
         split = "folders" if len({take.wearer for take in takes}) >= boards else "iid"
-    kind, parameter = _parse(split)
-    if not 1 <= boards <= len(takes):
+    labels, wearers = [take.label for take in takes], [take.wearer for take in takes]
+    hands = _deal(labels, wearers, boards, split, seed, "takes")
+    return [[takes[index] for index in hand] for hand in hands]
+
+
+def deal_examples(
+    y: NDArray[np.int64] | None, count: int, boards: int, split: str | None, seed: int
+) -> list[NDArray[np.intp]]:
+    """Gives every index to one board, and every board at least one, in shuffled order."""
+    split = "iid" if split is None else split
+    kind, _ = _parse(split)
+    if kind == "folders":
         raise InputError(
-            f"The recordings make {len(takes)} takes, which cannot be dealt to {boards} boards."
+            "The split folders needs recordings in a folder for each wearer; "
+            "use iid, classes:K or dirichlet:A."
+        )
+    if y is None and kind != "iid":
+        raise InputError(f"The split {split} needs labels, which the data lacks; use iid.")
+    labels = [""] * count if y is None else [f"number {index}" for index in y.tolist()]
+    hands = _deal(labels, [], boards, split, seed, "examples")
+    return [np.array(hand, np.intp) for hand in hands]
+
+
+def _deal(
+    labels: Sequence[str], wearers: Sequence[str], boards: int, split: str, seed: int, noun: str
+) -> list[list[int]]:
+    kind, parameter = _parse(split)
+    if not 1 <= boards <= len(labels):
+        raise InputError(
+            f"The data makes {len(labels)} {noun}, which cannot be dealt to {boards} boards."
         )
     random = np.random.default_rng(seed % 2**64)
-    shuffled = _shuffled(takes, random)
+    groups = _grouped(
+        _shuffled(range(len(labels)), random), wearers if kind == "folders" else labels
+    )
     if kind == "folders":
-        hands = _by_wearer(shuffled, boards)
+        hands = _by_wearer(groups, boards)
     elif kind == "classes":
-        hands = _by_class(shuffled, boards, int(parameter))
+        hands = _by_class(groups, boards, int(parameter), noun)
     elif kind == "dirichlet":
-        hands = _by_dirichlet(shuffled, boards, parameter, random)
+        hands = _by_dirichlet(groups, boards, parameter, random)
     else:
         # Dealing class after class gives every board the same mix.
-        by_label = sorted(shuffled, key=lambda take: take.label)
+        by_label = [index for members in groups.values() for index in members]
         hands = [by_label[board::boards] for board in range(boards)]
     return [_shuffled(hand, random) for hand in hands]
 
@@ -69,19 +99,19 @@ def _parse(split: str) -> tuple[str, float]:
     )
 
 
-def _shuffled(takes: Sequence[Recording], random: np.random.Generator) -> list[Recording]:
-    return [takes[index] for index in random.permutation(len(takes))]
+def _shuffled(indices: Sequence[int], random: np.random.Generator) -> list[int]:
+    return [indices[place] for place in random.permutation(len(indices)).tolist()]
 
 
-def _grouped(takes: Iterable[Recording], key: Callable[[Recording], str]) -> Hands:
-    groups: dict[str, list[Recording]] = {}
-    for take in takes:
-        groups.setdefault(key(take), []).append(take)
-    return [groups[name] for name in sorted(groups)]
+def _grouped(indices: Iterable[int], names: Sequence[str]) -> _Groups:
+    groups: _Groups = {name: [] for name in sorted(set(names))}
+    for index in indices:
+        groups[names[index]].append(index)
+    return groups
 
 
-def _by_wearer(takes: Sequence[Recording], boards: int) -> Hands:
-    wearers = _grouped(takes, lambda take: take.wearer)
+def _by_wearer(groups: _Groups, boards: int) -> list[list[int]]:
+    wearers = list(groups.values())
     if len(wearers) < boards:
         raise InputError(
             f"The split folders needs a wearer for each of {boards} boards, but the data has "
@@ -90,20 +120,19 @@ def _by_wearer(takes: Sequence[Recording], boards: int) -> Hands:
     return [[take for own in wearers[board::boards] for take in own] for board in range(boards)]
 
 
-def _by_class(takes: Sequence[Recording], boards: int, each: int) -> Hands:
-    classes = _grouped(takes, lambda take: take.label)
+def _by_class(classes: _Groups, boards: int, each: int, noun: str) -> list[list[int]]:
     if not each <= len(classes) <= each * boards:
         raise InputError(
             f"The split classes:{each} cannot deal {len(classes)} classes to {boards} boards; "
             f"K must be from {-(-len(classes) // boards)} to {len(classes)}."
         )
-    hands: Hands = [[] for _ in range(boards)]
-    for index, members in enumerate(classes):
+    hands: list[list[int]] = [[] for _ in range(boards)]
+    for index, (label, members) in enumerate(classes.items()):
         holders = [slot // each for slot in range(index, boards * each, len(classes))]
         if len(members) < len(holders):
             raise InputError(
-                f"The split classes:{each} gives class {members[0].label} to {len(holders)} "
-                f"boards, but it has only {len(members)} takes."
+                f"The split classes:{each} gives class {label} to {len(holders)} "
+                f"boards, but it has only {len(members)} {noun}."
             )
         for turn, board in enumerate(holders):
             hands[board] += members[turn :: len(holders)]
@@ -111,10 +140,10 @@ def _by_class(takes: Sequence[Recording], boards: int, each: int) -> Hands:
 
 
 def _by_dirichlet(
-    takes: Sequence[Recording], boards: int, alpha: float, random: np.random.Generator
-) -> Hands:
-    hands: Hands = [[] for _ in range(boards)]
-    for members in _grouped(takes, lambda take: take.label):
+    classes: _Groups, boards: int, alpha: float, random: np.random.Generator
+) -> list[list[int]]:
+    hands: list[list[int]] = [[] for _ in range(boards)]
+    for members in classes.values():
         shares = random.dirichlet([alpha] * boards)
         ends = np.rint(np.cumsum(shares[:-1]) * len(members)).astype(int).tolist()
         for hand, start, end in zip(hands, [0, *ends], [*ends, len(members)], strict=True):

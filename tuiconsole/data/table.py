@@ -44,8 +44,8 @@ class Table:
         header = find_header(self._lines, is_known)
         if header is None:
             raise InputError(
-                f"{path} has no header, such as timestamp,accX,accY,accZ, above rows of numbers "
-                f"in its first {SEARCHED_LINES} lines."
+                f"{path} has no header, such as timestamp,accX,accY,accZ or width,height,label, "
+                f"above rows of numbers in its first {SEARCHED_LINES} lines."
             )
         self.names = header.names
         self.header_line = header.line
@@ -62,6 +62,9 @@ class Table:
     def error(self, row: int, cause: str) -> InputError:
         line, _ = next(islice(self._rows(), row, None))
         return InputError(f"{self.path}, line {line}: {cause}.")
+
+    def header_error(self, cause: str) -> InputError:
+        return InputError(f"{self.path}, line {self.header_line}: {cause}.")
 
     def cells(self, column: int) -> Iterator[str]:
         return (cells[column] for _, cells in self._rows())

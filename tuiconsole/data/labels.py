@@ -1,0 +1,46 @@
+"""Class labels: how they are spelled, compared and ordered."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping
+
+_DIRECTION_CONTROLS = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
+_WHOLE = re.compile(r"([+\-]?[0-9]{1,20})(?:[.,]0+)?")
+
+
+def has_control(text: str) -> bool:
+    return any(
+        unicodedata.category(character) in ("Cc", "Cs", "Zl", "Zp")
+        or unicodedata.bidirectional(character) in _DIRECTION_CONTROLS
+        for character in text
+    )
+
+
+def composed(name: str) -> str:
+    """macOS stores an accent apart from its letter."""
+    return unicodedata.normalize("NFC", name)
+
+
+def label_key(label: str) -> str:
+    """Walking and walking are one class. The handwritten letters A and a are two."""
+    return label.lower() if len(label) > 1 else label
+
+
+def commonest_spellings(counts: Mapping[str, int]) -> dict[str, str]:
+    """For each label, the spelling that its class goes by."""
+    commonest = {label_key(label): label for label in sorted(counts, key=lambda x: (counts[x], x))}
+    return {label: commonest[label_key(label)] for label in counts}
+
+
+def tidied(text: str) -> str:
+    """1, 1.0 and 01 are one class, as a spreadsheet turns each into the others."""
+    text = " ".join(composed(text).replace("\u2212", "-").split())
+    whole = _WHOLE.fullmatch(text)
+    return str(int(whole[1])) if whole else text
+
+
+def in_order(labels: Iterable[str]) -> tuple[str, ...]:
+    ordered = sorted(labels)
+    if all(map(_WHOLE.fullmatch, ordered)):
+        ordered.sort(key=int)
+    return tuple(ordered)
