@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tuiconsole.data.recordings import Recording
-from tuiconsole.data.splits import check_split, deal, takes
+from tuiconsole.data.splits import check_split, deal, deal_examples, takes
 from tuiconsole.errors import InputError
 
 
@@ -88,3 +88,23 @@ def test_impossible_splits_are_refused(split, boards):
 def test_malformed_splits_are_refused(split):
     with pytest.raises(InputError, match="is not iid"):
         check_split(split)
+
+
+@pytest.mark.parametrize("split", [None, "classes:2", "dirichlet:0.1"])
+def test_examples_are_dealt_once_and_repeatably(split):
+    y = np.arange(600) % 6
+    hands = deal_examples(y, len(y), 3, split, 1)
+    assert np.sort(np.concatenate(hands)).tolist() == list(range(600))
+    assert all(map(np.array_equal, hands, deal_examples(y, len(y), 3, split, 1)))
+    counts = [sorted(np.bincount(y[hand], minlength=6)) for hand in hands]
+    if split is None:
+        assert counts == [[33, 33, 33, 33, 34, 34]] * 3
+    if split == "classes:2":
+        assert counts == [[0, 0, 0, 0, 100, 100]] * 3
+
+
+def test_unlabelled_examples_are_only_dealt_evenly():
+    assert [len(hand) for hand in deal_examples(None, 5, 2, None, 0)] == [3, 2]
+    for split, message in [("folders", "needs recordings"), ("classes:1", "needs labels")]:
+        with pytest.raises(InputError, match=message):
+            deal_examples(None, 5, 2, split, 0)

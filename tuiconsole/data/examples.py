@@ -115,6 +115,10 @@ def _labelled(path: Path, parts: Sequence[Part], notes: Notes) -> list[Examples]
     for name, label in spellings.items():
         if name != label:
             notes.add(f"Label {name} was read as {label}", path)
+    sizes = Counter(spellings.values())
+    lone = [label for label in labels if sizes[label] == 1 and counts[label] == 1]
+    if lone:
+        notes.add(f"Labels that occur only once may be mistyped ({', '.join(lone)[:200]})", path)
     sets = []
     for part in parts:
         y = None

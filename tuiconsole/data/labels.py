@@ -34,7 +34,7 @@ def commonest_spellings(counts: Mapping[str, int]) -> dict[str, str]:
 
 def tidied(text: str) -> str:
     """1, 1.0 and 01 are one class, as a spreadsheet turns each into the others."""
-    text = " ".join(composed(text).replace("\u2212", "-").split())
+    text = " ".join(unicodedata.normalize("NFKC", text).replace("\u2212", "-").split())
     whole = _WHOLE.fullmatch(text)
     return str(int(whole[1])) if whole else text
 
