@@ -1,8 +1,11 @@
 """Small models and made-up recordings. They test the machinery, and say nothing of accuracy."""
 
 import asyncio
+import json
 import os
 import select
+import subprocess
+import sys
 import time
 
 import numpy as np
@@ -12,6 +15,22 @@ from tuiconsole.wire import messages as wire
 from tuiconsole.wire.frames import Frame, Splitter
 
 LABELS = ("moving", "sitting", "standing")
+
+
+COMMAND = [sys.executable, "-m", "tuiconsole"]
+
+
+def call(*arguments, stdin=""):
+    done = subprocess.run(
+        [*COMMAND, *map(str, arguments)], input=stdin, capture_output=True, text=True
+    )
+    assert "Traceback" not in done.stderr
+    return done
+
+
+def objects(done):
+    assert done.returncode == 0, done.stderr
+    return [json.loads(line) for line in done.stdout.splitlines()]
 
 
 def tiny(name="posture", **changes):

@@ -3,7 +3,9 @@
 from tuiconsole.boards.bench import bench
 from tuiconsole.boards.board import Board
 from tuiconsole.boards.fleet import Fleet
+from tuiconsole.boards.streams import Labelled
 from tuiconsole.boards.views import Evaluation, Heatmap
+from tuiconsole.data.examples import read_examples
 from tuiconsole.data.folder import read_recordings
 from tuiconsole.errors import InputError, LinkError, TuiconsoleError
 from tuiconsole.federation.rounds import Plan, Watcher, train
@@ -19,6 +21,7 @@ __all__ = [
     "Heatmap",
     "InputError",
     "Job",
+    "Labelled",
     "LinkError",
     "Mode",
     "Model",
@@ -29,6 +32,7 @@ __all__ = [
     "bench",
     "load_model",
     "load_profile",
+    "read_examples",
     "read_recordings",
     "share",
     "share_all",

@@ -2,30 +2,15 @@ import json
 import os
 import signal
 import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import write_recordings
+from helpers import COMMAND, call, objects, write_recordings
 
 from tuiconsole.home import SHIPPED, home
 
-COMMAND = [sys.executable, "-m", "tuiconsole"]
 POSTURE = (SHIPPED / "profiles/models/posture.toml").read_text()
-
-
-def call(*arguments, stdin=""):
-    done = subprocess.run(
-        [*COMMAND, *map(str, arguments)], input=stdin, capture_output=True, text=True
-    )
-    assert "Traceback" not in done.stderr
-    return done
-
-
-def objects(done):
-    assert done.returncode == 0, done.stderr
-    return [json.loads(line) for line in done.stdout.splitlines()]
 
 
 def test_train_ends_in_agreement_and_the_seed_decides_the_result(tmp_path):
@@ -73,7 +58,7 @@ def test_a_script_saved_on_windows_runs_every_command(tmp_path):
     [
         ("train --port /no/such/port", "", 1, "no such port"),
         ("train", "", 2, "no board to work on"),
-        ("train --sim 1 --model nothing", "", 2, "one of the models: posture"),
+        ("train --sim 1 --model nothing", "", 2, "one of the models: autoencoder, cnn"),
         ("train --sim 1 --set neurons=0", "", 2, "key `echo_state.neurons`: expected `int` >= 1"),
         ("train --sim 1 --set nuerons=3", "", 2, "unknown key `nuerons`"),
         ("train --sim 1 --profile esp32 --model posture-large", "", 2, "96000 are free"),

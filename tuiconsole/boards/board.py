@@ -1,19 +1,20 @@
 """One board, as a typed asynchronous object."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Iterable, Iterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from tuiconsole.boards import backups
+from tuiconsole.boards import backups, streams
 from tuiconsole.boards.connection import Connection
 from tuiconsole.boards.exchange import RefusedError
 from tuiconsole.boards.log import Log
 from tuiconsole.boards.mirror import Mirror
-from tuiconsole.boards.views import Evaluation, Heatmap
+from tuiconsole.boards.streams import Data, Labelled, Progress
+from tuiconsole.boards.views import Evaluation, Heatmap, area_under_curve
 from tuiconsole.errors import InputError, TuiconsoleError
 from tuiconsole.links.link import Link
 from tuiconsole.profiles.models import Model
@@ -21,10 +22,6 @@ from tuiconsole.wire import messages as wire
 from tuiconsole.wire.faults import Fault
 from tuiconsole.wire.messages import Job, Mode, Part
 
-Take = tuple[str, ArrayLike]  # a label, and samples x channels
-Progress = Callable[[float], None]
-
-_LARGEST_SAMPLE = 1e6
 _POLL_SECONDS = (0.002, 0.05)
 _MODE_PATIENCE_MS = 30_000
 
@@ -167,18 +164,25 @@ class Board:
         await self.refresh()
         return backup
 
-    async def feed(self, job: Job, takes: Iterable[Take], progress: Progress | None = None) -> None:
-        """Streams takes to the board. All are checked before any is sent."""
-        checked = [(self.model.label_index(label), self._checked(rows)) for label, rows in takes]
+    async def feed(self, job: Job, data: Data, progress: Progress | None = None) -> None:
+        """Streams takes or examples to the board. All are checked before any is sent."""
+        requests = streams.requests(self.model, job, data, self.connection.chunk, progress)
         async with self.doing(f"{job.name.lower()} (streamed)"):
-            await self.connection.ask_each(self._feeds(job, checked, progress))
+            try:
+                await self.connection.ask_each(requests)
+            except RefusedError as error:
+                if error.fault is Fault.DIVERGED:
+                    error.args = (f"{error} Lower the learning rate, or scale the input.",)
+                raise
         await self.refresh()
 
     async def sense(
         self, job: Job, label: str = "", batches: int = 1, progress: Progress | None = None
     ) -> None:
         """Runs a job on the board's own sensor, and waits for its end."""
-        index = 0 if job is Job.INFER else self.model.label_index(label)
+        if self.model.input:
+            raise InputError(f"Model {self.model.name} learns from examples: name a file of them.")
+        index = self.model.label_index(label) if job is not Job.INFER and self.model.labels else 0
 
         def ended(status: wire.Status) -> bool:
             if progress and batches:
@@ -193,29 +197,59 @@ class Board:
             failure = wire.Failure(status.job_fault, origins + 1, origins)
             raise RefusedError(f"{self.name}, after {status.job_windows} windows", failure)
 
-    async def train(self, takes: Iterable[Take], progress: Progress | None = None) -> None:
-        await self.feed(Job.TRAIN, takes, progress)
+    async def train(self, data: Data, progress: Progress | None = None) -> None:
+        await self.feed(Job.TRAIN, data, progress)
 
     async def validate(
-        self, takes: Iterable[Take] | None = None, progress: Progress | None = None
+        self, data: Data | None = None, progress: Progress | None = None
     ) -> Evaluation:
-        """Scores the model on recordings, or on a batch of each class from the board's sensor."""
+        """Scores the model on data, or on a batch of each class from the board's sensor."""
         await self.connection.ask(wire.ClearScore())
-        if takes is not None:
-            await self.feed(Job.VALIDATE, takes, progress)
-        else:
-            for done, label in enumerate(self.model.labels, 1):
+        if data is None:
+            for done, label in enumerate(self.sensor_labels(), 1):
                 await self.sense(Job.VALIDATE, label)
                 if progress:
-                    progress(done / len(self.model.labels))
-        return await self.seen.evaluate(self.sensor if takes is None else "recordings")
+                    progress(done / len(self.sensor_labels()))
+            return await self.seen.evaluate(self.sensor)
+        if not isinstance(data, Labelled):
+            await self.feed(Job.VALIDATE, data, progress)
+            return await self.seen.evaluate("recordings")
+        if self.model.classifies or data.y is None:
+            await self.feed(Job.VALIDATE, data, progress)
+            return await self.seen.evaluate("examples")
+        errors = await self.reconstruction_errors(data.x, progress)
+        return await self.seen.evaluate(
+            "examples", area_under_curve(errors, np.asarray(data.y) != 0)
+        )
+
+    async def reconstruction_errors(
+        self, x: ArrayLike, progress: Progress | None = None
+    ) -> NDArray[np.float32]:
+        """An autoencoder's loss on each example."""
+        chunk, data = self.connection.chunk, Labelled(x)
+        requests = streams.shows(self.model, Job.VALIDATE, data, chunk, progress, apart=True)
+        async with self.doing("validate (streamed)"):
+            replies = await self.connection.ask_each(requests)
+        # The last reply for each example has its loss.
+        losses = np.array([reply.loss for reply in replies], np.float32)
+        return losses.reshape(len(np.asarray(x)), -1)[:, -1]
 
     async def predict(self, samples: ArrayLike) -> str:
-        """The class of the last whole window of a recording."""
-        if len(self._checked(samples)) < self.model.window:
-            raise InputError(f"A prediction needs at least {self.model.window} samples.")
-        await self.feed(Job.INFER, [(self.model.labels[0], samples)])
-        return self.model.labels[(await self.refresh()).prediction]
+        """The class of one example, or of the last whole window of a recording."""
+        model = self.model
+        if not model.classifies:
+            raise InputError(f"Model {model.name} reconstructs its input, and names no class.")
+        if model.input:
+            await self.feed(Job.INFER, Labelled(np.asarray(samples)[np.newaxis]))
+        elif len(streams.checked_rows(model, samples)) < model.window:
+            raise InputError(f"A prediction needs at least {model.window} samples.")
+        else:
+            await self.feed(Job.INFER, [(model.labels[0], samples)])
+        return model.labels[(await self.refresh()).prediction]
+
+    def sensor_labels(self) -> tuple[str, ...]:
+        """What the wearer is asked to do in turn; one nameless batch for a model with no labels."""
+        return self.model.labels or ("",)
 
     async def stop(self) -> None:
         await self._command(wire.Stop())
@@ -285,9 +319,9 @@ class Board:
         await self._command(wire.SetAutoShare(batches, seconds))
 
     async def weights(self) -> NDArray[np.float32]:
-        """The readout: classes x inputs."""
-        raw = await self.connection.get(Part.WEIGHTS)
-        return np.frombuffer(raw, "<f4").reshape(len(self.model.labels), -1)
+        """A readout as classes x inputs; a network flat, each layer's weights then its biases."""
+        values = np.frombuffer(await self.connection.get(Part.WEIGHTS), "<f4")
+        return values if self.model.network else values.reshape(len(self.model.labels), -1)
 
     async def weights_sha256(self) -> str:
         return (await self.connection.ask(wire.GetDigest())).sha256.hex()
@@ -296,11 +330,11 @@ class Board:
         """Whose data the model holds."""
         return wire.Holding.decode_all(await self.connection.get(Part.HOLDINGS))
 
-    async def heatmap(self, rows: int, columns: int) -> Heatmap:
-        """The weights, shrunk on the board to at most this many cells."""
-        parts = [heat := await self.connection.ask(wire.GetHeat(rows, columns, 0))]
+    async def heatmap(self, rows: int, columns: int, layer: int = 0) -> Heatmap:
+        """A layer's weights, shrunk on the board to at most this many cells."""
+        parts = [heat := await self.connection.ask(wire.GetHeat(layer, rows, columns, 0))]
         offsets = range(len(heat.cells), heat.rows * heat.columns, len(heat.cells) or 1)
-        asked = (self.connection.ask(wire.GetHeat(rows, columns, at)) for at in offsets)
+        asked = (self.connection.ask(wire.GetHeat(layer, rows, columns, at)) for at in offsets)
         parts += await asyncio.gather(*asked)
         cells = np.concatenate([np.frombuffer(p.cells, np.int8) * (p.scale / 127) for p in parts])
         # The model may have been replaced between two parts.
@@ -310,24 +344,3 @@ class Board:
     async def _command(self, request: wire.Request[wire.Done]) -> None:
         await self.connection.ask(request)
         await self.refresh()
-
-    def _checked(self, samples: ArrayLike) -> NDArray[np.float32]:
-        rows, channels = np.asarray(samples, "<f4"), len(self.model.channels)
-        if rows.ndim != 2 or rows.shape[1] != channels:
-            raise InputError(f"Samples must be rows x {channels} channels, not {rows.shape}.")
-        if not (np.abs(rows) <= _LARGEST_SAMPLE).all():
-            raise InputError(f"Nothing was sent to {self.name}: {Fault.BAD_SAMPLE.text}.")
-        return rows
-
-    def _feeds(
-        self, job: Job, takes: list[tuple[int, NDArray[np.float32]]], progress: Progress | None
-    ) -> Iterator[wire.Feed]:
-        step = self.connection.chunk // (4 * len(self.model.channels))
-        total, sent = sum(len(rows) for _, rows in takes), 0
-        for label, rows in takes:
-            for start in range(0, len(rows), step):
-                piece = rows[start : start + step]
-                yield wire.Feed(job, label, start == 0, piece.tobytes())
-                sent += len(piece)
-                if progress:
-                    progress(sent / total)

@@ -79,20 +79,22 @@ class Connection:
             raise LinkError(f"{self.name} is not connected.")
         return await self._exchange.ask(request)
 
-    async def ask_each(self, requests: Iterable[wire.Request[Any]]) -> None:
+    async def ask_each(self, requests: Iterable[wire.Request[Any]]) -> list[Any]:
         """Keeps the link busy, and stops at the first refusal."""
         flying: list[asyncio.Task[Any]] = []
+        replies = []
         try:
             for request in requests:
                 flying.append(asyncio.create_task(self.ask(request)))
                 if len(flying) >= wire.MAX_IN_FLIGHT // 2:
-                    await flying.pop(0)
+                    replies.append(await flying.pop(0))
             while flying:
-                await flying.pop(0)
+                replies.append(await flying.pop(0))
         finally:
             for task in flying:
                 task.cancel()
             await asyncio.gather(*flying, return_exceptions=True)
+        return replies
 
     async def get(self, part: wire.Part) -> bytes:
         """A part, whole: if it changes while it is read, it is read again."""

@@ -43,12 +43,12 @@ class Mirror:
             self._on_change()
         return status
 
-    async def evaluate(self, source: str) -> Evaluation:
+    async def evaluate(self, source: str, auc: float | None = None) -> Evaluation:
         """Reads the board's confusion matrix and the figures that it computes from it."""
         status = await self.refresh()
         score = await self._connection.ask(wire.GetScore())
         counts = np.frombuffer(await self._connection.get(wire.Part.CONFUSION), "<u4")
-        labels = self.model.labels if self.model else ()
+        labels = self.model.labels if self.model and self.model.classifies else ()
         self.evaluation = Evaluation(
             labels,
             counts.reshape(len(labels), len(labels)),
@@ -58,8 +58,10 @@ class Mirror:
             score.recall,
             score.f1,
             source,
+            score.loss,
+            auc,
         )
-        self.curve.append(CurvePoint(status.samples, score.recall, "validate"))
+        self.curve.append(CurvePoint(status.samples, score.recall, "validate", score.loss))
         self._on_change()
         return self.evaluation
 
@@ -71,7 +73,7 @@ class Mirror:
             right, total = self._running
             right, total = right * kept + now.right - before.right, total * kept + tried
             self._running = (right, total)
-            self.curve.append(CurvePoint(now.samples, right / total, "train"))
+            self.curve.append(CurvePoint(now.samples, right / total, "train", now.loss))
         if now.bad_frames > before.bad_frames:
             note = f"the board dropped {now.bad_frames - before.bad_frames} corrupt frame(s)"
             self._connection.log.add(self._connection.name, "note", note)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 class Evaluation:
     """Computed by a board. Precision, recall and F1 are means over the classes that occurred."""
 
-    labels: tuple[str, ...]
+    labels: tuple[str, ...]  # none for an autoencoder
     confusion: NDArray[np.uint32]  # true class x predicted class
     windows: int
     accuracy: float
@@ -19,13 +19,24 @@ class Evaluation:
     recall: float
     f1: float
     source: str = ""  # what it was scored on
+    loss: float = 0.0  # an autoencoder's reconstruction error
+    auc: float | None = None  # of that error as a sign of anomaly
 
     @property
     def balanced_accuracy(self) -> float:
         return self.recall
 
+    @property
+    def headline(self) -> str:
+        if self.labels:
+            return f"balanced accuracy {self.balanced_accuracy:.1%}"
+        auc = "" if self.auc is None else f", AUC {self.auc:.3f}"
+        return f"reconstruction error {self.loss:.4g}{auc}"
+
     def figures(self) -> dict[str, object]:
-        names = ("accuracy", "balanced_accuracy", "precision", "recall", "f1")
+        names = ("accuracy", "balanced_accuracy", "precision", "recall", "f1", "loss")
+        if not self.labels:
+            return dict.fromkeys(names[:2]) | {"reconstruction_error": self.loss, "auc": self.auc}
         return {name: round(getattr(self, name), 6) for name in names} | {
             "labels": self.labels,
             "confusion": self.confusion.tolist(),
@@ -47,3 +58,13 @@ class CurvePoint(NamedTuple):
     samples: int
     accuracy: float
     kind: Literal["train", "validate"]
+    loss: float = 0.0
+
+
+def area_under_curve(scores: NDArray[np.float32], positive: NDArray[np.bool_]) -> float | None:
+    """The chance that a positive scores above a negative; None unless there are both."""
+    negatives, positives = np.sort(scores[~positive]), scores[positive]
+    if not (len(negatives) and len(positives)):
+        return None
+    below, up_to = negatives.searchsorted(positives), negatives.searchsorted(positives, "right")
+    return float((below + up_to).mean() / (2 * len(negatives)))

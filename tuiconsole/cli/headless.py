@@ -34,7 +34,7 @@ def train(
     seed: int | None = None,
     split: str | None = None,
     share: str = "console",
-    count: Annotated[int, Parameter(name="--rounds")] = rounds.DEFAULT_ROUNDS,
+    count: Annotated[int | None, Parameter(name="--rounds")] = None,
     settings: Annotated[tuple[str, ...], Parameter(name="--set")] = (),
     units: Units = (),
     json: Json = False,
@@ -43,21 +43,22 @@ def train(
 
     Args:
         model: A model's name or file. By default, the one that the first board has.
-        data: A folder of recordings. By default, boards use their own sensor.
-        test: A folder of recordings to score on.
+        data: Recordings, IDX files, an .npz or a table. By default, boards use their own sensor.
+        test: Other such data to score on.
         seed: Of the model's fixed weights, and of the order of the data.
         split: How data is dealt to boards: iid, folders, classes:K or dirichlet:A.
         share: How weights travel: console (the default), ble or off.
-        count: How many rounds the data is spread over; 4 by default.
+        count: How many rounds the data is spread over. By default one an epoch, and at least 4.
         settings: Change a setting of the model, as KEY=VALUE. May be repeated.
     """
     changes = parse_settings(settings) | ({} if seed is None else {"seed": seed})
     named = load_model(model) if model else None
 
     def round_ended(metrics: dict[str, Any]) -> None:
-        score = metrics.get("balanced_accuracy")
-        scored = "" if score is None else f", balanced accuracy {score:.1%}"
-        tell(f"round {metrics['round']}/{count}: {metrics['samples']:,} windows{scored}")
+        parts = [f"round {metrics['round']}/{metrics['rounds']}: {metrics['samples']:,} samples"]
+        if "loss" in metrics:
+            parts.append(f"loss {metrics['loss']:.4g}")
+        tell(", ".join(filter(None, [*parts, metrics.get("score")])))
 
     async def work() -> None:
         async with Fleet() as fleet:
@@ -179,14 +180,16 @@ async def _open_some(boards: Boards, fleet: Fleet) -> None:
 
 def _describe(result: dict[str, Any]) -> str:
     lines = [
-        f"{board['name']}{' (simulated)' * board['simulated']}: {board['samples']:,} windows, "
+        f"{board['name']}{' (simulated)' * board['simulated']}: {board['samples']:,} samples, "
         f"weights {board['weights_sha256'][:12]}"
         for board in result["boards"]
     ]
-    if result["tested_on"]:
+    if result["tested_on"] and result["accuracy"] is None:
+        lines.append(f"On the {result['tested_on']}: {result['score']}")
+    elif result["tested_on"]:
         figures = ("accuracy", "balanced_accuracy", "precision", "f1")
         listed = ", ".join(f"{name.replace('_', ' ')} {result[name]:.1%}" for name in figures)
         lines.append(f"On the {result['tested_on']}: {listed}")
     else:
-        lines.append("Not scored: give --test a folder of other recordings.")
+        lines.append("Not scored: name other data with --test.")
     return "\n".join([*lines, f"Run: {result['run']}"])

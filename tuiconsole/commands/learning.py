@@ -5,20 +5,23 @@ from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
-from tuiconsole.boards.board import Board, Progress
+from tuiconsole.boards.board import Board
 from tuiconsole.boards.fleet import Fleet
 from tuiconsole.boards.plain import PlainBoard
 from tuiconsole.boards.plain_talk import SHARE
+from tuiconsole.boards.streams import Progress
 from tuiconsole.boards.together import together
+from tuiconsole.boards.views import Evaluation
 from tuiconsole.commands import plain
 from tuiconsole.commands.command import ALL, SENSOR, Call, Choice, Outcome
-from tuiconsole.data.recordings import Dataset
 from tuiconsole.errors import InputError
 from tuiconsole.federation import lessons, rounds
 from tuiconsole.federation.share import can_use_radio, check_same_model, share, share_all
 from tuiconsole.wire.messages import Job
 
 T = TypeVar("T")
+
+_DATA_KEYS = ("channels", "rate_hz", "labels", "input")
 
 
 def names(boards: Sequence[Board]) -> str:
@@ -27,12 +30,16 @@ def names(boards: Sequence[Board]) -> str:
 
 def label_choices(fleet: Fleet, boards: Sequence[Board], picked: Sequence[str]) -> list[Choice]:
     first, sensor = boards[0], boards[0].sensor
+    if first.seen.model and first.seen.model.input:
+        return []
     known = first.text.labels if isinstance(first, PlainBoard) else first.model.labels
     labels = [Choice(label, f"one batch from the {sensor}") for label in known]
     return [Choice(ALL, f"a batch of each class from the {sensor}"), *labels]
 
 
 def sensor_choices(fleet: Fleet, boards: Sequence[Board], picked: Sequence[str]) -> list[Choice]:
+    if boards[0].seen.model and boards[0].seen.model.input:
+        return []
     each = Choice(SENSOR, f"a batch of each class from the {boards[0].sensor}")
     if any(board.speaks_frames for board in boards):
         return [each]
@@ -65,17 +72,19 @@ async def train(call: Call) -> Outcome:
         await _on_each(
             call,
             lambda board, progress: lessons.train_from_sensor(
-                board, board.model.labels if source == ALL else [source], progress
+                board, board.sensor_labels() if source == ALL else [source], progress
             ),
         )
         source = f"the {call.boards[0].sensor}"
     else:
-        dataset = await _read(call, source)
-        dealt = lessons.deal(dataset, model, len(call.boards), None, model.seed)
-        hands = dict(zip(call.boards, dealt, strict=True))
-        await _on_each(call, lambda board, progress: board.train(hands[board], progress))
+        lesson = await _read(call, source, to_test=False)
+        hands = dict(zip(call.boards, lesson.deal(len(call.boards), None, model.seed), strict=True))
+        await _on_each(
+            call, lambda board, progress: board.train(lesson.pick(hands[board]), progress)
+        )
     windows = sum([(await board.refresh()).samples for board in call.boards]) - sum(before)
-    message = f"{names(call.boards)} learned {windows:,} windows from {source}"
+    unit = "examples" if model.input else "windows"
+    message = f"{names(call.boards)} learned {windows:,} {unit} from {source}"
     return Outcome(message, {"windows": windows})
 
 
@@ -85,17 +94,25 @@ async def validate(call: Call) -> Outcome:
     if source == SENSOR:
         source = f"the {call.boards[0].sensor}"
     else:
-        takes = lessons.as_takes((await _read(call, source)).recordings)
+        takes = (await _read(call, source, to_test=True)).whole()
     scores = await _on_each(call, lambda board, progress: board.validate(takes, progress))
     by_board = dict(zip((board.name for board in call.boards), scores, strict=True))
-    listed = ", ".join(f"{name} {s.balanced_accuracy:.1%}" for name, s in by_board.items())
+    listed = ", ".join(f"{name} {_brief(score)}" for name, score in by_board.items())
     figures = {name: score.figures() for name, score in by_board.items()}
-    return Outcome(f"Balanced accuracy on {source}: {listed}", {"scores": figures})
+    return Outcome(
+        f"{'Balanced accuracy' if scores[0].labels else 'Score'} on {source}: {listed}",
+        {"scores": figures},
+    )
 
 
 async def infer(call: Call) -> Outcome:
     await _on_each(call, lambda board, progress: board.sense(Job.INFER, progress=progress))
-    seen = {b.name: b.model.labels[(await b.refresh()).prediction] for b in call.boards}
+    seen = {}
+    for board in call.boards:
+        status, model = await board.refresh(), board.model
+        seen[board.name] = (
+            model.labels[status.prediction] if model.classifies else f"error {status.loss:.4g}"
+        )
     listed = ", ".join(f"{name} {label}" for name, label in seen.items())
     return Outcome(f"Last window of the {call.boards[0].sensor}: {listed}", {"labels": seen})
 
@@ -136,8 +153,8 @@ async def federate(call: Call) -> Outcome:
         share="ble" if can_use_radio(call.boards) else "console",
     )
     result = await rounds.train(call.boards, plan, rounds.Watcher(call.progress, call.note))
-    score = f"{result['balanced_accuracy']:.1%} on the {result['tested_on']}"
-    return Outcome(f"Round {count} of {count} done: balanced accuracy {score}", result)
+    score = f"{result['score']} on the {result['tested_on']}"
+    return Outcome(f"Round {count} of {count} done: {score}", result)
 
 
 def auto_share_choices(
@@ -159,26 +176,27 @@ async def auto_share(call: Call) -> Outcome:
     return Outcome(f"Auto-share on {names(call.boards)}: {schedule}")
 
 
+def _brief(score: Evaluation) -> str:
+    return f"{score.balanced_accuracy:.1%}" if score.labels else score.headline
+
+
 def _is_path(source: str) -> bool:
     return "/" in source or Path(source).expanduser().exists()
 
 
-async def _read(call: Call, source: str) -> Dataset:
+async def _read(call: Call, source: str, to_test: bool) -> lessons.Lesson:
     first = call.boards[0].model
     for board in call.boards:
         model = board.model
-        if (model.channels, model.rate_hz, model.labels) != (
-            first.channels,
-            first.rate_hz,
-            first.labels,
-        ):
+        if any(getattr(model, key) != getattr(first, key) for key in _DATA_KEYS):
             differences = "; ".join(first.differences(model))
             raise InputError(f"{names([call.boards[0], board])} differ: {differences}.")
     call.progress(0, "reading")
-    dataset = await asyncio.to_thread(lessons.read_for, first, Path(source).expanduser())
-    for note in dataset.notes:
+    path = Path(source).expanduser()
+    lesson = await asyncio.to_thread(lessons.read_for, first, path, to_test=to_test)
+    for note in lesson.notes:
         call.note(note)
-    return dataset
+    return lesson
 
 
 async def _on_each(call: Call, work: Callable[[Board, Progress], Awaitable[T]]) -> list[T]:

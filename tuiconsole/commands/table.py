@@ -7,7 +7,7 @@ from tuiconsole.boards.fleet import Fleet
 from tuiconsole.commands import learning, plain, upkeep
 from tuiconsole.commands.command import ALL, SENSOR, Argument, Choice, Command, Scope
 
-_FOLDER = "the path of a folder of recordings"
+_FOLDER = "the path of recordings or examples"
 
 
 def _any_trained(fleet: Fleet) -> bool:

@@ -4,21 +4,22 @@ import asyncio
 import statistics
 import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import msgspec
 import numpy as np
+from numpy.typing import NDArray
 
-from tuiconsole.boards.board import Board, Progress, Take
+from tuiconsole.boards.board import Board
+from tuiconsole.boards.streams import Data, Progress
 from tuiconsole.boards.together import together
 from tuiconsole.boards.views import Evaluation
 from tuiconsole.data import splits
-from tuiconsole.data.folder import read_recordings
-from tuiconsole.data.recordings import Dataset
 from tuiconsole.errors import InputError
 from tuiconsole.federation import lessons
+from tuiconsole.federation.lessons import Lesson
 from tuiconsole.federation.share import share_all
 from tuiconsole.profiles.models import Model
 from tuiconsole.runs.record import Run
@@ -36,11 +37,18 @@ class Plan:
     test: Path | None = None
     split: str | None = None
     share: str = "console"
-    rounds: int = DEFAULT_ROUNDS
+    rounds: int | None = None  # by default one an epoch, and at least DEFAULT_ROUNDS
     units: Mapping[str, str] = field(default_factory=dict)
 
+    @property
+    def round_count(self) -> int:
+        usual = max(DEFAULT_ROUNDS, self.model.epochs if self.data else 0)
+        return usual if self.rounds is None else self.rounds
+
     def __post_init__(self) -> None:
-        if not 1 <= self.rounds <= MAX_ROUNDS:
+        if self.model.input and self.data is None:
+            raise InputError(f"Model {self.model.name} learns from examples: give the data.")
+        if not 1 <= self.round_count <= MAX_ROUNDS:
             raise InputError(f"The number of rounds must be 1 to {MAX_ROUNDS:,}.")
         if self.share not in ("console", "ble", "off"):
             raise InputError(f"Unknown way to share '{self.share}': use console, ble or off.")
@@ -62,9 +70,9 @@ class Watcher:
 @dataclass(frozen=True)
 class _Material:
     model: Model
-    data: Dataset | None
-    hands: list[list[Take]]
-    test: Dataset | None
+    data: Lesson | None
+    hands: list[NDArray[np.intp]]
+    test: Lesson | None
 
 
 async def train(
@@ -76,19 +84,19 @@ async def train(
     watcher, started = watcher or Watcher(), time.monotonic()
     watcher.progress(0, "reading")
     material = await asyncio.to_thread(_prepare, plan, len(boards))
-    for dataset in filter(None, (material.data, material.test)):
-        for note in dataset.notes:
-            watcher.note(note)
+    read = filter(None, (material.data, material.test))
+    for note in dict.fromkeys(note for lesson in read for note in lesson.notes):
+        watcher.note(note)
     await _give_model(boards, material.model, watcher)
     run = Run(_settings(boards, plan, material))
     evaluation = None
-    for index in range(plan.rounds):
-        evaluation = await _round(boards, plan, material, index, watcher)
-        metrics: dict[str, Any] = {"round": index + 1, "rounds": plan.rounds}
-        metrics["samples"] = sum(b.seen.status.samples for b in boards if b.seen.status)
+    for index in range(plan.round_count):
+        evaluation, metrics = await _round(boards, plan, material, index, watcher)
         if evaluation:
-            figures = evaluation.figures()
-            metrics |= {key: figures[key] for key in ("accuracy", "balanced_accuracy")}
+            metrics |= {
+                "score": evaluation.headline,
+                "balanced_accuracy": evaluation.figures()["balanced_accuracy"],
+            }
         run.add_round(metrics)
         watcher.round_ended(metrics)
     await together(board.persist() for board in boards)
@@ -96,6 +104,7 @@ async def train(
         evaluation.figures() if evaluation else {"accuracy": None, "balanced_accuracy": None}
     ) | {
         "tested_on": evaluation.source if evaluation else None,
+        "score": evaluation.headline if evaluation else None,
         "model": material.model.name,
         "seconds": round(time.monotonic() - started, 3),
         "run": str(run.folder),
@@ -117,22 +126,25 @@ async def summary(board: Board) -> dict[str, object]:
 
 def _prepare(plan: Plan, boards: int) -> _Material:
     """Reads and checks everything before a board is touched."""
-    model, data, hands = plan.model, None, []
+    model = plan.model
     if plan.share != "off":
         model = model.changed({"origins": max(model.origins, boards)})
-    if plan.data:
-        data = read_recordings(plan.data, rate_hz=model.rate_hz, units=plan.units)
-        if len(data.labels) < 2:
-            raise InputError(f"{plan.data} has one label, '{data.labels[0]}'; two are needed.")
-        channels = data.channels
-        if set(model.channels) <= set(channels):
-            channels = model.channels
-        model = model.changed({"labels": data.labels, "channels": channels}, plan.data)
-        if channels != data.channels:
-            data = lessons.read_for(model, plan.data, plan.units)
-        hands = lessons.deal(data, model, boards, plan.split, model.seed)
-    test = lessons.read_for(model, plan.test, plan.units) if plan.test else None
-    return _Material(model, data, hands, test)
+    if plan.data is None:
+        test = lessons.read_for(model, plan.test, plan.units) if plan.test else None
+        return _Material(model, None, [], test)
+    model, data, test = lessons.fit_model(model, plan.data, plan.test, plan.units)
+    return _Material(model, data, data.deal(boards, plan.split, model.seed), test)
+
+
+def _portion(hand: NDArray[np.intp], model: Model, index: int, rounds: int) -> NDArray[np.intp]:
+    """A round's part of all the epochs. Each epoch after the first has an order of its own."""
+    start, stop = (-(-len(hand) * model.epochs * i // rounds) for i in (index, index + 1))
+    first = start // len(hand)
+    epochs = [
+        np.random.default_rng([model.seed, epoch]).permutation(hand) if epoch else hand
+        for epoch in range(first, stop // len(hand) + 1)
+    ]
+    return np.concatenate(epochs)[start - first * len(hand) : stop - first * len(hand)]
 
 
 async def _give_model(boards: Sequence[Board], model: Model, watcher: Watcher) -> None:
@@ -147,10 +159,10 @@ async def _give_model(boards: Sequence[Board], model: Model, watcher: Watcher) -
 
 async def _round(
     boards: Sequence[Board], plan: Plan, material: _Material, index: int, watcher: Watcher
-) -> Evaluation | None:
+) -> tuple[Evaluation | None, dict[str, Any]]:
     def report(fraction: float, stage: str) -> None:
         watcher.progress(
-            (index + fraction) / plan.rounds, f"round {index + 1}/{plan.rounds}: {stage}"
+            (index + fraction) / plan.round_count, f"round {index + 1}/{plan.round_count}: {stage}"
         )
 
     learned = [0.0] * len(boards)
@@ -160,14 +172,19 @@ async def _round(
             learned[position] = fraction
             report(0.6 * sum(learned) / len(boards), "training")
 
+        board = boards[position]
         if material.data is None:
-            await lessons.train_from_sensor(boards[position], material.model.labels, progress)
+            await lessons.train_from_sensor(board, board.sensor_labels(), progress)
             return
-        hand = material.hands[position]
-        start, stop = (-(-len(hand) * i // plan.rounds) for i in (index, index + 1))
-        await boards[position].train(hand[start:stop], progress)
+        portion = _portion(material.hands[position], material.model, index, plan.round_count)
+        await board.train(material.data.pick(portion), progress)
 
     await together(map(learn, range(len(boards))))
+    reports = [board.seen.status for board in boards if board.seen.status]
+    metrics: dict[str, Any] = {"round": index + 1, "rounds": plan.round_count}
+    metrics["samples"] = sum(status.samples for status in reports)
+    if material.model.input:
+        metrics["loss"] = statistics.fmean(status.loss for status in reports)
     if plan.share != "off" and len(boards) > 1:
         await share_all(
             boards, lambda fraction: report(0.6 + 0.1 * fraction, "sharing"), plan.share == "ble"
@@ -178,39 +195,38 @@ async def _round(
 
     validating(0)
     # Streaming the test set is the dearest step on a real link, so it is done once.
-    if material.test and index + 1 == plan.rounds:
-        takes = lessons.as_takes(material.test.recordings)
-        return await _score(boards if plan.share == "off" else boards[:1], takes, validating)
+    if material.test and index + 1 == plan.round_count:
+        scorers = boards if plan.share == "off" else boards[:1]
+        return await _score(scorers, material.test.whole(), validating), metrics
     if material.data or material.test:
-        return None
-    return await _score(boards, None, validating)
+        return None, metrics
+    return await _score(boards, None, validating), metrics
 
 
-async def _score(
-    boards: Sequence[Board], takes: list[Take] | None, progress: Progress
-) -> Evaluation:
+async def _score(boards: Sequence[Board], data: Data | None, progress: Progress) -> Evaluation:
     """Each board scores itself; the run's figures are their means."""
-    scores = await together(board.validate(takes, progress) for board in boards)
-    means = {
+    scores = await together(board.validate(data, progress) for board in boards)
+    means: dict[str, Any] = {
         name: statistics.fmean(getattr(score, name) for score in scores)
-        for name in ("accuracy", "precision", "recall", "f1")
+        for name in ("accuracy", "precision", "recall", "f1", "loss", "auc")
+        if getattr(scores[0], name) is not None
     }
     confusion = np.sum([score.confusion for score in scores], axis=0)
-    first = scores[0]
-    return Evaluation(first.labels, confusion, int(confusion.sum()), source=first.source, **means)
+    windows = sum(score.windows for score in scores)
+    return replace(scores[0], confusion=confusion, windows=windows, **means)
 
 
 def _settings(boards: Sequence[Board], plan: Plan, material: _Material) -> dict[str, object]:
     sources = (("data", plan.data, material.data), ("test", plan.test, material.test))
     return {
         "model": msgspec.to_builtins(material.model),
-        "rounds": plan.rounds,
+        "rounds": plan.round_count,
         "share": plan.share,
         "split": plan.split,
         "units": dict(plan.units),
         "boards": [{"id": b.id, "profile": b.profile, "simulated": b.simulated} for b in boards],
     } | {
-        key: {"path": str(path.resolve()), "fingerprint": dataset.fingerprint}
-        for key, path, dataset in sources
-        if path and dataset
+        key: {"path": str(path.resolve()), "fingerprint": lesson.source.fingerprint}
+        for key, path, lesson in sources
+        if path and lesson
     }

@@ -4,8 +4,9 @@ import asyncio
 import time
 from collections.abc import Sequence
 
-from tuiconsole.boards.board import Board, Progress
+from tuiconsole.boards.board import Board
 from tuiconsole.boards.exchange import RefusedError
+from tuiconsole.boards.streams import Progress
 from tuiconsole.boards.together import together
 from tuiconsole.errors import InputError, LinkError, TuiconsoleError
 from tuiconsole.wire import messages as wire

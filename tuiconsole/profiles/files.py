@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
+import numpy as np
 
 from tuiconsole.errors import InputError
 from tuiconsole.home import SHIPPED, home
@@ -53,3 +54,9 @@ def validate(table: dict[str, Any], shape: type[StructT], source: object) -> Str
 def require_one_of(key: str, value: str, choices: tuple[str, ...]) -> None:
     if value not in choices:
         raise ValueError(f"`{key}` is '{value}', expected one of {', '.join(choices)}")
+
+
+def as_typed(record: msgspec.Struct) -> dict[str, Any]:
+    """The record's values, each 32-bit float as the shortest decimal that gives it."""
+    values = msgspec.structs.asdict(record)
+    return {k: float(str(np.float32(v))) if isinstance(v, float) else v for k, v in values.items()}

@@ -6,60 +6,50 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import msgspec
-import numpy as np
 from msgspec import Meta
 
 from tuiconsole.errors import InputError
-from tuiconsole.profiles import files
+from tuiconsole.profiles import echo_state, files, network
+from tuiconsole.profiles.echo_state import EchoState
+from tuiconsole.profiles.network import Network, Placed, Shape
 from tuiconsole.wire import messages as wire
 
 Name = Annotated[str, Meta(min_length=1, max_length=64)]
-Gain = Annotated[float, Meta(ge=0, le=10)]
+Extent = Annotated[int, Meta(ge=1, le=65_535)]
 
-# In the order of the firmware's enumerations.
-READOUTS = ("ridge", "sgd")
-FEATURE_SETS = ("raw", "posture", "gait")
 _KIND_OF_PREFIX = {"acc": 1, "gyr": 2, "mag": 3}
-
-
-class EchoState(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    readout: str = "ridge"
-    features: str = "posture"
-    neurons: Annotated[int, Meta(ge=1, le=256)] = 20
-    direct: Annotated[int, Meta(ge=0, le=65_535)] = 0
-    orthogonal: bool = True
-    discriminant: bool = False
-    leak: Annotated[float, Meta(ge=0.001, le=1)] = 0.7
-    input_gain: Gain = 0.4
-    recurrent_gain: Gain = 0.3
-    bias: Gain = 0.5
-    ema_rate: Annotated[float, Meta(ge=0, le=1)] = 0.0
-    ridge: Annotated[float, Meta(ge=1e-6, le=100)] = 0.001
-    learning_rate: Annotated[float, Meta(ge=1e-6, le=10)] = 0.01
-
-    def __post_init__(self) -> None:
-        files.require_one_of("readout", self.readout, READOUTS)
-        files.require_one_of("features", self.features, FEATURE_SETS)
-        if self.direct and self.features == "raw":
-            raise ValueError("`direct` must be 0 with raw features")
-        if self.ema_rate and self.readout == "ridge":
-            raise ValueError("`ema_rate` must be 0 with a ridge readout, or sums would not add up")
+_FAMILIES = ("echo_state", "network")
 
 
 class Model(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
+    """It learns from examples of the shape `input`, or else from windows of `channels`."""
+
     name: Name
     description: str = ""
     seed: Annotated[int, Meta(ge=0, lt=2**32)] = 1
-    labels: Annotated[tuple[Name, ...], Meta(min_length=2, max_length=wire.MAX_CLASSES)]
-    channels: Annotated[tuple[Name, ...], Meta(min_length=1, max_length=16)]
-    rate_hz: Annotated[float, Meta(ge=0.001, le=1e6)]
+    labels: Annotated[tuple[Name, ...], Meta(max_length=wire.MAX_CLASSES)] = ()
+    input: Annotated[tuple[Extent, ...], Meta(max_length=3)] = ()
+    channels: Annotated[tuple[Name, ...], Meta(max_length=16)] = ()
+    rate_hz: Annotated[float, Meta(ge=0, le=1e6)] = 0
     window: Annotated[int, Meta(ge=8, le=1024)] = 128
     hop: Annotated[int, Meta(ge=0, le=1024)] = 0  # 0 stands for the window
     batch: Annotated[int, Meta(ge=1, le=1024)] = 8
+    epochs: Annotated[int, Meta(ge=1, le=10_000)] = 1
     origins: Annotated[int, Meta(ge=1, le=1024)] = 16
-    echo_state: EchoState
+    echo_state: EchoState | None = None
+    network: Network | None = None
 
     def __post_init__(self) -> None:
+        if (self.echo_state is None) == (self.network is None):
+            raise ValueError("a model needs either an [echo_state] or a [network] table")
+        if self.input and (self.channels or self.echo_state):
+            raise ValueError(
+                "`input` is for a network that learns from examples, with no `channels`"
+            )
+        if not self.input and not (self.channels and self.rate_hz >= 0.001):
+            raise ValueError("a model needs `channels` and `rate_hz`, or a network's `input`")
+        if self.classifies and len(self.labels) < 2:
+            raise ValueError("`labels` needs at least two names")
         for key, names in (("labels", self.labels), ("channels", self.channels)):
             if len(set(names)) < len(names):
                 raise ValueError(f"`{key}` has a name twice")
@@ -69,6 +59,24 @@ class Model(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=Tru
             raise ValueError(f"`hop` must be at most the window, {self.window}")
         if (size := len(self.encode())) > wire.MAX_DESCRIPTION:
             raise ValueError(f"names make the model {size} bytes, past {wire.MAX_DESCRIPTION}")
+
+    @property
+    def classifies(self) -> bool:
+        return not (self.network and self.network.reconstructs)
+
+    @property
+    def shape(self) -> Shape:
+        """Of one input: height, width and channels."""
+        if not self.input:
+            return (self.window, 1, len(self.channels))
+        if len(self.input) == 1:
+            return (1, 1, self.input[0])
+        return (self.input[0], self.input[1], self.input[2] if self.input[2:] else 1)
+
+    @property
+    def layers(self) -> list[Placed]:
+        """A network's layers, each with the shapes that it takes and gives."""
+        return self.network.place(self.shape, len(self.labels)) if self.network else []
 
     @property
     def stride(self) -> int:
@@ -83,53 +91,56 @@ class Model(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=Tru
         return alike[0]
 
     def changed(self, changes: Mapping[str, Any], source: object = "") -> "Model":
-        """A copy with other values. Keys of `[echo_state]` need no prefix."""
+        """A copy with other values. Keys of `[echo_state]` and `[network]` need no prefix."""
         table = msgspec.to_builtins(self)
         if self.hop == self.window:
             table["hop"] = 0
+        family = table["echo_state"] or table["network"]
         for key, value in changes.items():
-            name = key.removeprefix("echo_state.")
-            (table["echo_state"] if name in table["echo_state"] else table)[name] = value
+            name = key.removeprefix("echo_state.").removeprefix("network.")
+            (family if name in family else table)[name] = value
         return files.validate(table, Model, source or f"Model {self.name}")
 
     def encode(self) -> bytes:
-        numbered: dict[str, Any] = {
-            "readout": READOUTS.index(self.echo_state.readout),
-            "features": FEATURE_SETS.index(self.echo_state.features),
-        }
-        settings = wire.EchoStateSettings(**msgspec.structs.asdict(self.echo_state) | numbered)
+        family, settings = wire.Family.ECHO_STATE, b""
+        if self.network:
+            family, settings = wire.Family.NETWORK, self.network.encode(self.shape, self.layers)
+        elif self.echo_state:
+            settings = self.echo_state.encode()
         return wire.Description(
-            family=wire.Family.ECHO_STATE,
+            family=family,
             seed=self.seed,
-            rate_hz=self.rate_hz,
-            window=self.window,
-            hop=self.stride,
+            rate_hz=0 if self.input else self.rate_hz,
+            window=0 if self.input else self.window,
+            hop=0 if self.input else self.stride,
             batch=self.batch,
             origins=self.origins,
             name=self.name,
             labels="".join(f"{label}\n" for label in self.labels),
             channels="".join(f"{channel}\n" for channel in self.channels),
             kinds=bytes(_KIND_OF_PREFIX.get(name[:3].lower(), 0) for name in self.channels),
-            settings=settings.encode(),
+            settings=settings,
         ).encode()
 
     @staticmethod
     def decode(raw: bytes) -> "Model":
         description = wire.Description.decode(raw)
-        settings = wire.EchoStateSettings.decode(description.settings)
-        table = _as_typed(description) | {
-            "labels": description.labels.splitlines(),
-            "channels": description.channels.splitlines(),
-            "echo_state": _as_typed(settings)
-            | {"readout": READOUTS[settings.readout], "features": FEATURE_SETS[settings.features]},
-        }
+        family = network if description.family is wire.Family.NETWORK else echo_state
+        table = files.as_typed(description) | family.decode(description.settings)
+        table["labels"] = description.labels.splitlines()
+        table["channels"] = description.channels.splitlines()
+        table.pop("input" if description.window else "window", None)
         known = {key: table[key] for key in Model.__struct_fields__ if key in table}
         return files.validate(known, Model, "The board's model")
 
     def differences(self, other: "Model") -> list[str]:
         """Each setting that differs, with both values."""
         ours, theirs = _flat(self), _flat(other)
-        return [f"{key} {ours[key]} and {theirs[key]}" for key in ours if ours[key] != theirs[key]]
+        return [
+            f"{key} {ours[key]} and {theirs[key]}"
+            for key in ours
+            if ours[key] != theirs.get(key, ours[key])
+        ]
 
 
 def load_model(name: str | Path) -> Model:
@@ -155,12 +166,7 @@ def parse_settings(assignments: Sequence[str]) -> dict[str, Any]:
     return settings
 
 
-def _as_typed(record: msgspec.Struct) -> dict[str, Any]:
-    """The record's values, each 32-bit float as the shortest decimal that gives it."""
-    values = msgspec.structs.asdict(record)
-    return {k: float(str(np.float32(v))) if isinstance(v, float) else v for k, v in values.items()}
-
-
 def _flat(model: Model) -> dict[str, Any]:
-    values = msgspec.structs.asdict(model) | msgspec.structs.asdict(model.echo_state)
-    return {key: value for key, value in values.items() if key not in ("description", "echo_state")}
+    table = msgspec.to_builtins(model)
+    values = table | (table["echo_state"] or table["network"])
+    return {key: value for key, value in values.items() if key not in ("description", *_FAMILIES)}

@@ -52,6 +52,7 @@ class Part(IntEnum):
 
 class Family(IntEnum):
     ECHO_STATE = 0
+    NETWORK = 1
 
 
 class ShareStep(IntEnum):
@@ -66,7 +67,10 @@ class ShareStep(IntEnum):
 
 
 class Description(Record, frozen=True):
-    """A model. Names in `labels` and `channels` end in a newline; `kinds` has a byte a channel."""
+    """A model. Names in `labels` and `channels` end in a newline; `kinds` has a byte a channel.
+
+    A `window` of 0 marks a model that learns from examples, and has no channels.
+    """
 
     family: Family
     seed: U32
@@ -98,6 +102,35 @@ class EchoStateSettings(Record, frozen=True):
     ema_rate: F32
     ridge: F32
     learning_rate: F32
+
+
+class NetworkSettings(Record, frozen=True):
+    """The `settings` of a network. `layers` holds a LayerSettings for each.
+
+    The offset and the scale are one float each, or one for each channel.
+    """
+
+    height: U16
+    width: U16
+    channels: U16
+    loss: U8
+    reconstructs: bool
+    learning_rate: F32
+    momentum: F32
+    input_offset: bytes
+    input_scale: bytes
+    layers: bytes
+
+
+class LayerSettings(Record, frozen=True):
+    """One layer of a network."""
+
+    kind: U8
+    activation: U8
+    units: U16
+    rows: U8
+    columns: U8
+    stride: U8
 
 
 class Holding(Record, frozen=True):
@@ -135,7 +168,10 @@ class Welcome(Record, frozen=True):
 
 
 class Status(Record, frozen=True):
-    """`revision` moves with the weights. `right` of `tried` were predicted before being learned."""
+    """`revision` moves with the weights. `right` of `tried` were predicted before being learned.
+
+    `loss` and `sample_ns` are means over the newest take.
+    """
 
     model: U32
     revision: U32
@@ -145,6 +181,9 @@ class Status(Record, frozen=True):
     job: Job
     job_windows: U32
     job_fault: Fault
+    loss: F32
+    sample_ns: F32
+    arena_used: U32
     tried: U32
     right: U32
     scored: U32
@@ -192,6 +231,7 @@ class Score(Record, frozen=True):
     precision: F32
     recall: F32
     f1: F32
+    loss: F32
 
 
 class Digest(Record, frozen=True):
@@ -218,6 +258,12 @@ class Timing(Record, frozen=True):
     train: F32
     infer: F32
     stack: U32
+
+
+class Shown(Record, frozen=True):
+    """The loss of the last example that was complete."""
+
+    loss: F32
 
 
 class Carried(Record, frozen=True):
@@ -345,10 +391,11 @@ class GetDigest(Request[Digest], frozen=True):
 
 
 class GetHeat(Request[Heat], frozen=True):
-    """Asks for the weights shrunk to at most this size, from cell `offset` on."""
+    """Asks for a layer's weights shrunk to at most this size, from cell `offset` on."""
 
     code = 13
     repeatable = True
+    layer: U8
     rows: U16
     columns: U16
     offset: U32
@@ -425,6 +472,20 @@ class Bench(Request[Timing], frozen=True):
 
     code = 23
     batches: U16
+
+
+class Show(Request[Shown], frozen=True):
+    """The next bytes of a stream of examples: each is a label byte, then its floats or its bytes.
+
+    `first` starts the stream, and `last` ends it and its batch.
+    """
+
+    code = 24
+    job: Job
+    as_bytes: bool
+    first: bool
+    last: bool
+    data: bytes
 
 
 class ShareOpen(Request[Opened], frozen=True):

@@ -1,7 +1,5 @@
 #include "node/average.h"
 
-#include "learn/kernels.h"
-
 namespace node {
 namespace {
 
@@ -35,16 +33,30 @@ bool overlap(const Offer& a, const Offer& b) {
 }  // namespace
 
 void Average::lay_out(learn::Arena& arena, size_t capacity, float* weights, size_t count) {
-  lay_out_offers(arena, capacity);
+  lay_out_offers(arena, capacity, capacity);
   weights_ = weights;
   count_ = count;
-  staged_ = arena.take<float>(count);
 }
 
-void Average::clear() { learn::fill(weights_, count_, 0.0f); }
-
-void Average::stage_parcel(size_t offset, Bytes bytes) {
-  memcpy(reinterpret_cast<uint8_t*>(staged_) + offset, bytes.data, bytes.size);
+void Average::blend(uint64_t ours, uint64_t peers) {
+  if (peers == 0) return;
+  Source& parcel = staging_->rewound();
+  if (ours == 0) {
+    parcel.read(weights_, incoming_bytes());
+    return;
+  }
+  const float total = static_cast<float>(ours + peers);
+  const float our_part = static_cast<float>(ours) / total;
+  const float peers_part = static_cast<float>(peers) / total;
+  float theirs[32];
+  for (size_t done = 0; done < count_;) {
+    const size_t step = lesser(count_ - done, sizeof theirs / sizeof(float));
+    if (!parcel.read(theirs, step * sizeof(float))) return;
+    // Two rounded products and their sum: the same bits whichever side computes them.
+    for (size_t i = 0; i < step; ++i, ++done) {
+      weights_[done] = weights_[done] * our_part + theirs[i] * peers_part;
+    }
+  }
 }
 
 void Average::outrank_replaced() {
@@ -58,7 +70,7 @@ void Average::merge() {
   const bool outranked = theirs_->generation > mine_->generation;
   if (theirs_->generation != mine_->generation && overlap(*mine_, *theirs_)) {
     if (!outranked) return;
-    memcpy(weights_, staged_, count_ * sizeof(float));
+    blend(0, 1);
     memcpy(mine_->begin(), theirs_->begin(), theirs_->count * sizeof(Origin));
     mine_->count = theirs_->count;
     mine_->generation = theirs_->generation;
@@ -69,15 +81,7 @@ void Average::merge() {
   uint64_t ours = lacking(*theirs_, *mine_);
   uint64_t peers = lacking(*mine_, *theirs_);
   if (ours == 0 && peers == 0) ours = peers = 1;
-  if (ours == 0) {
-    memcpy(weights_, staged_, count_ * sizeof(float));
-  } else if (peers > 0) {
-    // Two rounded products and their sum: the same bits whichever side computes them.
-    const float total = static_cast<float>(ours + peers);
-    const float our_part = static_cast<float>(ours) / total;
-    for (size_t i = 0; i < count_; ++i) weights_[i] *= our_part;
-    learn::portable_add_scaled(weights_, staged_, count_, static_cast<float>(peers) / total);
-  }
+  blend(ours, peers);
   for (const Origin& entry : *theirs_) {
     const Origin merged = agreed(*mine_, *theirs_, entry.id);
     mine_->place(entry.id) = merged;

@@ -13,20 +13,26 @@ class Average final : public Pool {
   Failure forget(uint64_t) override { return failure(Fault::kCannotForget); }
   size_t incoming_bytes() const override { return count_ * sizeof(float); }
   void write_parcel(Sink& sink) const override { save_numbers(sink); }
-  void stage_parcel(size_t offset, Bytes bytes) override;
-  bool parcel_is_sound() const override { return all_finite(staged_, count_); }
+  void stage_parcel(size_t, Bytes bytes) override { staging_->append(bytes); }
+  bool parcel_is_sound() override {
+    return staging_->finish() && read_floats(staging_->rewound(), nullptr, count_);
+  }
   void merge() override;
   void outrank_replaced() override;
 
  private:
-  void clear() override;
+  Failure prepare_parcel(Staging& staging) override {
+    staging_ = &staging;
+    return staging.begin(incoming_bytes());
+  }
+  void blend(uint64_t ours, uint64_t peers);
   void save_numbers(Sink& sink) const override { sink.put(weights_, count_); }
   bool load_numbers(Source& source, size_t, bool apply) override {
     return read_floats(source, apply ? weights_ : nullptr, count_);
   }
 
   float* weights_ = nullptr;
-  float* staged_ = nullptr;
+  Staging* staging_ = nullptr;
   size_t count_ = 0;
 };
 

@@ -40,30 +40,35 @@ class Stopwatch {
 __attribute__((noinline)) Failure run(Port& port, Model& model, uint16_t batches, Timing& timing) {
   Blueprint& parts = model.parts();
   Learner& learner = parts.learner();
-  Pool& pool = learner.pool();
   const size_t batch = parts.description.batch;
   learn::Random random(1);
-  uint64_t features = 0, train = 0, infer = 0;
-  for (size_t round = 0; round < batches; ++round) {
-    for (size_t i = 0; i < parts.description.window * parts.channels; ++i) {
-      parts.window[i] = random.uniform(1.0f);
-    }
-    const size_t label = round % parts.classes;
-    Stopwatch watch(port);
-    const float* input = learner.prepare(parts.window);
-    watch.lap(features);
-    const Failure room = pool.count_windows(batch, true);
+  uint64_t reading = 0, features = 0, train = 0, infer = 0;
+  for (size_t sample = 0; sample < batches * batch; ++sample) {
+    const size_t label = parts.classes > 0 ? sample % parts.classes : 0;
+    const Failure room = learner.pool().count_windows(1, sample % batch == 0);
     if (failed(room)) return room;
-    for (size_t i = 0; i < batch; ++i) learner.learn(input, label);
-    pool.settle();
-    watch.lap(train);
-    for (size_t i = 0; i < batch; ++i) learner.predict(input);
+    const Example raw = parts.takes_windows()
+                            ? Example{parts.window, parts.description.window * parts.channels}
+                            : learner.example();
+    for (size_t i = 0; i < raw.count; ++i) raw.values[i] = random.uniform(1.0f);
+    Stopwatch watch(port);
+    watch.lap(reading);
+    const float* input = learner.prepare(raw.values);
+    watch.lap(features);
+    learner.predict(input);
     watch.lap(infer);
+    const size_t predicted = learner.learn(input, label);
+    if (sample % batch == batch - 1) learner.pool().settle();
+    watch.lap(train);
+    if (predicted == Learner::kDiverged) return failure(Fault::kDiverged);
   }
-  const float samples = static_cast<float>(batches * batch);
-  timing.features = static_cast<float>(features) / static_cast<float>(batches);
-  timing.train = static_cast<float>(train) / samples;
-  timing.infer = static_cast<float>(infer) / samples;
+  // Reading the clock is no part of the work.
+  const auto mean = [&](uint64_t total) {
+    return static_cast<float>(total - lesser(total, reading)) / static_cast<float>(batches * batch);
+  };
+  timing.features = mean(features);
+  timing.train = mean(train);
+  timing.infer = mean(infer);
   return ok();
 }
 

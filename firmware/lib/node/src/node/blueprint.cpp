@@ -16,25 +16,29 @@ bool Blueprint::lay_out(learn::Arena& arena, Bytes encoded) {
   if (!decode(encoded, description)) return false;
   classes = count_names(description.labels);
   channels = description.kinds.size;
-  if (description.family != Family::kEchoState || !within(classes, 2, kMaxClasses) ||
-      !within(channels, 1, learn::kMaxChannels) || channels != count_names(description.channels) ||
-      !within(description.hop, 1, description.window) || description.batch == 0 ||
-      !within(description.origins, 1, kMaxOrigins)) {
+  const bool input_valid = takes_windows() ? within(channels, 1, learn::kMaxChannels) &&
+                                                 within(description.hop, 1, description.window) &&
+                                                 description.rate_hz > 0.0f
+                                           : channels == 0;
+  if (description.family > Family::kNetwork || !input_valid || classes > kMaxClasses ||
+      channels != count_names(description.channels) || description.batch == 0 ||
+      !within(description.origins, 1, kMaxOrigins) ||
+      !learner().lay_out(arena, description, classes)) {
     return false;
   }
   window = arena.take<float>(description.window * channels);
-  confusion.lay_out(arena, classes);
-  return learner().lay_out(arena, description, classes);
+  confusion.lay_out(arena, learner().classifies() ? classes : 0);
+  return classes >= 2 || !learner().classifies();
 }
 
-uint64_t Blueprint::fingerprint() const {
+uint64_t Blueprint::fingerprint() {
   // Boards may differ in these and still merge.
   Description shared = description;
   shared.hop = shared.batch = shared.origins = 0;
   shared.name.size = shared.settings.size = 0;
   Sha256 hash;
   encode(hash, shared);
-  echo_.write_identity(hash);
+  learner().write_identity(hash);
   uint64_t fingerprint;
   memcpy(&fingerprint, hash.finish().bytes, sizeof fingerprint);
   return fingerprint;

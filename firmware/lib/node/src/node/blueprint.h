@@ -3,6 +3,7 @@
 
 #include "node/confusion.h"
 #include "node/echo_learner.h"
+#include "node/network_learner.h"
 
 namespace node {
 
@@ -10,8 +11,12 @@ class Blueprint {
  public:
   // `encoded` must outlive this. False if it is not a valid description.
   bool lay_out(learn::Arena& arena, Bytes encoded);
-  uint64_t fingerprint() const;
-  Learner& learner() { return echo_; }
+  uint64_t fingerprint();
+  Learner& learner() {
+    if (description.family == Family::kNetwork) return network_;
+    return echo_;
+  }
+  bool takes_windows() const { return description.window > 0; }
 
   Description description = {};
   size_t classes = 0;
@@ -21,6 +26,7 @@ class Blueprint {
 
  private:
   EchoLearner echo_;
+  NetworkLearner network_;
 };
 
 }  // namespace node

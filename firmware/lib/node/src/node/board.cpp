@@ -54,7 +54,9 @@ Failure Board::share_by_radio(uint64_t peer, Carrier carrier) {
 }
 
 Failure Board::persist() {
-  const Failure result = model.present() ? model.persist() : failure(Fault::kNoModel);
+  // A share may be using the spare slot.
+  Failure result = claim_model();
+  if (!failed(result)) result = model.persist();
   signal(!failed(result));
   return announce("PERSIST", result);
 }

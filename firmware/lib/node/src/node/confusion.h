@@ -12,8 +12,17 @@ class Confusion {
     classes_ = classes;
     counts_ = arena.take<uint32_t>(classes * classes);
   }
-  void clear() { memset(counts_, 0, bytes().size); }
-  void add(size_t truth, size_t predicted) { ++counts_[truth * classes_ + predicted]; }
+  void clear() {
+    memset(counts_, 0, bytes().size);
+    windows_ = 0;
+    loss_ = 0.0f;
+  }
+  // With no classes, only the loss is kept.
+  void add(size_t truth, size_t predicted, float loss) {
+    if (classes_ > 0) ++counts_[truth * classes_ + predicted];
+    loss_ += (loss - loss_) / static_cast<float>(++windows_);
+  }
+  size_t classes() const { return classes_; }
 
   uint32_t count(size_t truth, size_t predicted) const {
     return counts_[truth * classes_ + predicted];
@@ -33,14 +42,16 @@ class Confusion {
       const uint32_t hits = count(label, label);
       ++present;
       right += hits;
-      score.windows += actual;
       score.precision += ratio(static_cast<float>(hits), predicted);
       score.recall += ratio(static_cast<float>(hits), actual);
       score.f1 += ratio(2.0f * static_cast<float>(hits), actual + predicted);
     }
-    return Score{score.windows, ratio(static_cast<float>(right), score.windows),
-                 ratio(score.precision, present), ratio(score.recall, present),
-                 ratio(score.f1, present)};
+    return Score{windows_,
+                 ratio(static_cast<float>(right), windows_),
+                 ratio(score.precision, present),
+                 ratio(score.recall, present),
+                 ratio(score.f1, present),
+                 loss_};
   }
 
  private:
@@ -49,6 +60,8 @@ class Confusion {
   }
 
   size_t classes_ = 0;
+  uint32_t windows_ = 0;
+  float loss_ = 0.0f;
   uint32_t* counts_ = nullptr;
 };
 

@@ -1,5 +1,7 @@
 #include "node/echo_learner.h"
 
+#include "learn/kernels.h"
+#include "learn/scalar.h"
 #include "learn/softmax_readout.h"
 
 namespace node {
@@ -45,6 +47,15 @@ void EchoLearner::write_identity(Sink& sink) const {
   EchoStateSettings shared = settings_;
   shared.learning_rate = 0.0f;
   encode(sink, shared);
+}
+
+void EchoLearner::init() {
+  reservoir_.init();
+  learn::fill(weights_, classes_ * reservoir_.width(), 0.0f);
+}
+
+float EchoLearner::loss(size_t label, bool) {
+  return uses_ridge() ? 0.0f : -learn::fast_log(scores_[label] + 1e-30f);
 }
 
 Pool& EchoLearner::pool() {

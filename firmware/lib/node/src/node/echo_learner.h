@@ -12,12 +12,13 @@ class EchoLearner final : public Learner {
  public:
   bool lay_out(learn::Arena& arena, const Description& description, size_t classes) override;
   void write_identity(Sink& sink) const override;
-  void init() override { reservoir_.init(); }
+  void init() override;
   void begin_take() override { reservoir_.reset_state(); }
   const float* prepare(const float* window) override { return reservoir_.extract(window); }
   size_t predict(const float* input) override { return classify(reservoir_.advance(input, false)); }
   size_t learn(const float* input, size_t label) override;
-  Matrix weights() const override { return Matrix{weights_, classes_, reservoir_.width()}; }
+  float loss(size_t label, bool) override;
+  Matrix weights() override { return Matrix{weights_, classes_, reservoir_.width()}; }
   Pool& pool() override;
   void save_private(Sink& sink) const override {
     sink.put(reservoir_.ema(), reservoir_.ema_count());

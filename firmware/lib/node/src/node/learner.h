@@ -10,30 +10,47 @@ struct Matrix {
   size_t rows, columns;
 };
 
+struct Example {
+  float* values;
+  size_t count;
+};
+
 class Learner {
  public:
+  // From learn(): the numbers ran away, and the weights are the last good ones.
+  static constexpr size_t kDiverged = 0xFF;
+
   // Takes memory and writes none of it. False if the settings are not valid.
   virtual bool lay_out(learn::Arena& arena, const Description& description, size_t classes) = 0;
   // Adds the settings that two boards must have in common to merge.
   virtual void write_identity(Sink& sink) const = 0;
-  // Sets all but the pool to its untrained state.
+  // Sets all but the pool's list of origins to its untrained state.
   virtual void init() = 0;
+  virtual bool classifies() const { return true; }
 
   // No earlier window may bear on the next.
-  virtual void begin_take() = 0;
-  // Turns a window into the input of the two calls below, valid until the next window.
-  virtual const float* prepare(const float* window) = 0;
+  virtual void begin_take() {}
+  // Where the next example is put together, for a model without windows.
+  virtual Example example() { return Example(); }
+  // Turns a window or an example into an input, which lasts until learn() has had it.
+  virtual const float* prepare(const float* values) = 0;
   virtual size_t predict(const float* input) = 0;
   // Returns what was predicted before learning.
   virtual size_t learn(const float* input, size_t label) = 0;
+  // Of the last learn() or predict(); 0 for a model that is solved rather than descended.
+  virtual float loss(size_t label, bool learned) = 0;
+  // Learns from what is left of a batch. False if that diverges.
+  virtual bool end_take() { return true; }
+  virtual void on_merged() {}
 
-  // Current after pool().settle().
-  virtual Matrix weights() const = 0;
+  // Both are current after pool().settle(). A layer with no weights has no rows.
+  virtual Matrix weights() = 0;
+  virtual Matrix layer(size_t index) { return index == 0 ? weights() : Matrix(); }
   virtual Pool& pool() = 0;
 
   // State that is the board's alone, and never shared.
-  virtual void save_private(Sink& sink) const = 0;
-  virtual bool load_private(Source& source, bool apply) = 0;
+  virtual void save_private(Sink&) const {}
+  virtual bool load_private(Source&, bool /*apply*/) { return true; }
 
  protected:
   ~Learner() = default;

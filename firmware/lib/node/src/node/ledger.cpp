@@ -15,7 +15,8 @@ bool travels(const Offer& to, const Offer& from, const Origin& entry) {
 }  // namespace
 
 void Ledger::lay_out(learn::Arena& arena, size_t capacity, const Shape& shape, float* weights) {
-  lay_out_offers(arena, capacity);
+  // Removals are remembered too, or a peer would bring their data back.
+  lay_out_offers(arena, capacity, 2 * capacity + 4);
   shape_ = shape;
   weights_ = weights;
   floats_ = learn::ridge_sums_count(shape.width, shape.classes);
@@ -90,7 +91,7 @@ void Ledger::reset(uint32_t stint) {
   size_t kept = 0;
   for (const Origin& origin : *mine_) {
     const bool keep = origin.samples == 0 && origin.id != mine_->self;
-    if (keep && kept + 1 < Offer::rows_for(capacity_)) mine_->begin()[kept++] = origin;
+    if (keep && kept + 1 < rows_) mine_->begin()[kept++] = origin;
   }
   mine_->count = static_cast<uint16_t>(kept);
   mine_->stint = stint;
@@ -109,7 +110,7 @@ Failure Ledger::forget(uint64_t origin) {
   return ok();
 }
 
-void Ledger::prepare_parcel() {
+Failure Ledger::prepare_parcel(Staging&) {
   staged_count_ = 0;
   size_t next = 0;
   for (const Origin& entry : *theirs_) {
@@ -117,6 +118,7 @@ void Ledger::prepare_parcel() {
     next = index_of(0, next);
     staged_[staged_count_++] = static_cast<uint16_t>(next++);
   }
+  return ok();
 }
 
 size_t Ledger::incoming_bytes() const { return staged_count_ * floats_ * sizeof(float); }
@@ -139,7 +141,7 @@ void Ledger::stage_parcel(size_t offset, Bytes bytes) {
   }
 }
 
-bool Ledger::parcel_is_sound() const {
+bool Ledger::parcel_is_sound() {
   size_t position = 0;
   for (const Origin& entry : *theirs_) {
     if (!travels(*mine_, *theirs_, entry)) continue;

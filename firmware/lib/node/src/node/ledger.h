@@ -24,13 +24,13 @@ class Ledger final : public Pool {
   size_t incoming_bytes() const override;
   void write_parcel(Sink& sink) const override;
   void stage_parcel(size_t offset, Bytes bytes) override;
-  bool parcel_is_sound() const override;
+  bool parcel_is_sound() override;
   void merge() override;
   void outrank_replaced() override;
 
  private:
   void clear() override;
-  void prepare_parcel() override;
+  Failure prepare_parcel(Staging&) override;
   void save_numbers(Sink& sink) const override;
   bool load_numbers(Source& source, size_t holders, bool apply) override;
 

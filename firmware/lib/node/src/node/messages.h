@@ -46,6 +46,8 @@ enum class Fault : uint8_t {
   kWrongKey = 29,
   kPeerNotFound = 30,
   kLinkDropped = 31,
+  kDiverged = 32,
+  kWrongInput = 33,
 };
 
 enum class Home : uint8_t {
@@ -86,6 +88,7 @@ enum class Part : uint8_t {
 
 enum class Family : uint8_t {
   kEchoState = 0,
+  kNetwork = 1,
 };
 
 enum class ShareStep : uint8_t {
@@ -132,6 +135,30 @@ struct EchoStateSettings {
   template <class Visitor> void fields(Visitor& visit) { visit(readout); visit(features); visit(neurons); visit(direct); visit(orthogonal); visit(discriminant); visit(leak); visit(input_gain); visit(recurrent_gain); visit(bias); visit(ema_rate); visit(ridge); visit(learning_rate); }
 };
 
+struct NetworkSettings {
+  uint16_t height;
+  uint16_t width;
+  uint16_t channels;
+  uint8_t loss;
+  bool reconstructs;
+  float learning_rate;
+  float momentum;
+  Bytes input_offset;
+  Bytes input_scale;
+  Bytes layers;
+  template <class Visitor> void fields(Visitor& visit) { visit(height); visit(width); visit(channels); visit(loss); visit(reconstructs); visit(learning_rate); visit(momentum); visit(input_offset); visit(input_scale); visit(layers); }
+};
+
+struct LayerSettings {
+  uint8_t kind;
+  uint8_t activation;
+  uint16_t units;
+  uint8_t rows;
+  uint8_t columns;
+  uint8_t stride;
+  template <class Visitor> void fields(Visitor& visit) { visit(kind); visit(activation); visit(units); visit(rows); visit(columns); visit(stride); }
+};
+
 struct Holding {
   uint64_t origin;
   uint32_t samples;
@@ -172,6 +199,9 @@ struct Status {
   Job job;
   uint32_t job_windows;
   Fault job_fault;
+  float loss;
+  float sample_ns;
+  uint32_t arena_used;
   uint32_t tried;
   uint32_t right;
   uint32_t scored;
@@ -189,7 +219,7 @@ struct Status {
   Fault share_fault;
   uint32_t share_a;
   uint32_t share_b;
-  template <class Visitor> void fields(Visitor& visit) { visit(model); visit(revision); visit(saved); visit(samples); visit(pooled); visit(job); visit(job_windows); visit(job_fault); visit(tried); visit(right); visit(scored); visit(predictions); visit(prediction); visit(mode); visit(led); visit(auto_batches); visit(auto_seconds); visit(bad_frames); visit(shares); visit(share_step); visit(share_peer); visit(share_percent); visit(share_fault); visit(share_a); visit(share_b); }
+  template <class Visitor> void fields(Visitor& visit) { visit(model); visit(revision); visit(saved); visit(samples); visit(pooled); visit(job); visit(job_windows); visit(job_fault); visit(loss); visit(sample_ns); visit(arena_used); visit(tried); visit(right); visit(scored); visit(predictions); visit(prediction); visit(mode); visit(led); visit(auto_batches); visit(auto_seconds); visit(bad_frames); visit(shares); visit(share_step); visit(share_peer); visit(share_percent); visit(share_fault); visit(share_a); visit(share_b); }
 };
 
 struct Layout {
@@ -212,7 +242,8 @@ struct Score {
   float precision;
   float recall;
   float f1;
-  template <class Visitor> void fields(Visitor& visit) { visit(windows); visit(accuracy); visit(precision); visit(recall); visit(f1); }
+  float loss;
+  template <class Visitor> void fields(Visitor& visit) { visit(windows); visit(accuracy); visit(precision); visit(recall); visit(f1); visit(loss); }
 };
 
 struct Digest {
@@ -236,6 +267,11 @@ struct Timing {
   float infer;
   uint32_t stack;
   template <class Visitor> void fields(Visitor& visit) { visit(features); visit(train); visit(infer); visit(stack); }
+};
+
+struct Shown {
+  float loss;
+  template <class Visitor> void fields(Visitor& visit) { visit(loss); }
 };
 
 struct Carried {
@@ -332,10 +368,11 @@ struct GetDigest {
 
 struct GetHeat {
   static constexpr uint8_t kCode = 13;
+  uint8_t layer;
   uint16_t rows;
   uint16_t columns;
   uint32_t offset;
-  template <class Visitor> void fields(Visitor& visit) { visit(rows); visit(columns); visit(offset); }
+  template <class Visitor> void fields(Visitor& visit) { visit(layer); visit(rows); visit(columns); visit(offset); }
 };
 
 struct Persist {
@@ -398,6 +435,16 @@ struct Bench {
   static constexpr uint8_t kCode = 23;
   uint16_t batches;
   template <class Visitor> void fields(Visitor& visit) { visit(batches); }
+};
+
+struct Show {
+  static constexpr uint8_t kCode = 24;
+  Job job;
+  bool as_bytes;
+  bool first;
+  bool last;
+  Bytes data;
+  template <class Visitor> void fields(Visitor& visit) { visit(job); visit(as_bytes); visit(first); visit(last); visit(data); }
 };
 
 struct ShareOpen {
@@ -479,6 +526,8 @@ inline const char* fault_text(Fault fault) {
     case Fault::kWrongKey: return "the fleet keys differ";
     case Fault::kPeerNotFound: return "the peer is not in range, or its radio is off or in use";
     case Fault::kLinkDropped: return "the radio link dropped";
+    case Fault::kDiverged: return "training diverged (NaN or infinity) and stopped at the last good weights";
+    case Fault::kWrongInput: return "the model takes the other kind of input: examples, or sensor windows";
   }
   return "unknown fault";
 }

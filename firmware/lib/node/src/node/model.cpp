@@ -58,6 +58,9 @@ void Model::install_staged() {
   crc_ = crc32(Bytes{encoded_, size_}) | 1u;
   learn::Arena arena(port_.machine().arena, port_.machine().arena_bytes);
   blueprint_.lay_out(arena, Bytes{encoded_, size_});
+  arena_used_ = static_cast<uint32_t>(arena.used());
+  staging_.use_memory(port_.machine().arena + arena_used_,
+                      port_.machine().arena_bytes - arena_used_);
   fingerprint_ = blueprint_.fingerprint();
   clear();
   changed();
@@ -158,6 +161,11 @@ Matrix Model::weights() {
   return blueprint_.learner().weights();
 }
 
+Matrix Model::layer(size_t index) {
+  pool().settle();
+  return blueprint_.learner().layer(index);
+}
+
 Hash Model::digest() {
   Sha256 hash;
   write_part(Part::kWeights, hash);
@@ -191,6 +199,7 @@ bool Model::write_part(Part part, Sink& sink) {
 
 void Model::report(Status& status) {
   status.model = crc_;
+  status.arena_used = arena_used_;
   status.revision = revision_;
   status.saved = saved_revision_ == revision_;
   if (!present()) return;

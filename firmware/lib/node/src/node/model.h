@@ -9,7 +9,7 @@ namespace node {
 
 class Model {
  public:
-  explicit Model(Port& port) : port_(port), store_(port.flash(), Store::kModel) {}
+  explicit Model(Port& port) : port_(port), store_(port.flash(), Store::kModel), staging_(store_) {}
 
   // Loads the saved model, if there is one.
   Failure boot();
@@ -28,7 +28,9 @@ class Model {
   Blueprint& parts() { return blueprint_; }
   Pool& pool() { return blueprint_.learner().pool(); }
   bool trained() { return pool().offer().samples() > 0; }
+  Staging& staging() { return staging_; }
   Matrix weights();
+  Matrix layer(size_t index);
   Hash digest();
   uint64_t fingerprint() const { return fingerprint_; }
 
@@ -49,6 +51,7 @@ class Model {
 
   Port& port_;
   Store store_;
+  Staging staging_;
   Blueprint blueprint_;
   uint8_t encoded_[kMaxDescription] = {};
   size_t size_ = 0;
@@ -56,6 +59,7 @@ class Model {
   size_t staged_size_ = 0;
   uint64_t fingerprint_ = 0;
   uint32_t crc_ = 0;
+  uint32_t arena_used_ = 0;
   uint32_t revision_ = 0;
   uint32_t saved_revision_ = 0;
 };

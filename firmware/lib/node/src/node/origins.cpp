@@ -48,8 +48,8 @@ Taking taking_own(const Offer& board, const Origin& copy) {
 
 }  // namespace
 
-Offer* Offer::take(learn::Arena& arena, size_t capacity) {
-  return reinterpret_cast<Offer*>(arena.take<uint64_t>(bytes_for(rows_for(capacity)) / 8));
+Offer* Offer::take(learn::Arena& arena, size_t rows) {
+  return reinterpret_cast<Offer*>(arena.take<uint64_t>(bytes_for(rows) / 8));
 }
 
 const Origin* Offer::find(uint64_t id) const {
@@ -119,8 +119,7 @@ Failure check_room(const Offer& to, const Offer& from) {
     holders -= held != nullptr && held->samples > 0;
   }
   if (holders > to.capacity) return failure(Fault::kTooManyOrigins, holders, to.capacity);
-  if (rows > Offer::rows_for(to.capacity))
-    return failure(Fault::kTooManyOrigins, rows, to.capacity);
+  if (rows > to.rows) return failure(Fault::kTooManyOrigins, rows, to.capacity);
   return ok();
 }
 

@@ -28,14 +28,12 @@ struct Offer {
   uint32_t fresh_samples;  // learned in this stint
   uint32_t fresh_batches;
   uint32_t generation;  // of averaged weights: raised by going back to older ones
-  uint32_t unused;
-  uint16_t capacity;  // in origins with data
+  uint32_t rows;        // that there is room for
+  uint16_t capacity;    // in origins with data
   uint16_t count;
 
-  // Removals are remembered too, or a peer would bring their data back.
-  static size_t rows_for(size_t capacity) { return 2 * capacity + 4; }
   static size_t bytes_for(size_t rows) { return sizeof(Offer) + rows * sizeof(Origin); }
-  static Offer* take(learn::Arena& arena, size_t capacity);
+  static Offer* take(learn::Arena& arena, size_t rows);
 
   Origin* begin() { return reinterpret_cast<Origin*>(this + 1); }
   const Origin* begin() const { return reinterpret_cast<const Origin*>(this + 1); }

@@ -20,21 +20,23 @@ bool read_floats(Source& source, float* values, size_t count) {
   return true;
 }
 
-void Pool::lay_out_offers(learn::Arena& arena, size_t capacity) {
+void Pool::lay_out_offers(learn::Arena& arena, size_t capacity, size_t rows) {
   capacity_ = capacity;
-  mine_ = Offer::take(arena, capacity);
-  theirs_ = Offer::take(arena, capacity);
+  rows_ = rows;
+  mine_ = Offer::take(arena, rows);
+  theirs_ = Offer::take(arena, rows);
 }
 
 void Pool::start(uint64_t self, uint32_t stint) {
-  *mine_ = Offer{self, stint, 0, 0, 0, 0, static_cast<uint16_t>(capacity_), 0};
+  *mine_ = Offer{
+      self, stint, 0, 0, 0, static_cast<uint32_t>(rows_), static_cast<uint16_t>(capacity_), 0};
   clear();
 }
 
 Failure Pool::count_windows(size_t count, bool opens_batch) {
   const Origin* before = mine_->find(mine_->self);
   if (before == nullptr || before->samples == 0) {
-    const bool has_row = before != nullptr || mine_->count < Offer::rows_for(capacity_);
+    const bool has_row = before != nullptr || mine_->count < rows_;
     if (mine_->holders() == capacity_ || !has_row) {
       return failure(Fault::kTooManyOrigins, capacity_ + 1, capacity_);
     }
@@ -53,7 +55,7 @@ void Pool::stage_offer(size_t offset, Bytes bytes) {
   memcpy(reinterpret_cast<uint8_t*>(theirs_) + offset, bytes.data, bytes.size);
 }
 
-Failure Pool::accept_offer(uint64_t peer, size_t size) {
+Failure Pool::accept_offer(uint64_t peer, size_t size, Staging& staging) {
   if (size < sizeof(Offer) || size != theirs_->bytes().size || theirs_->self != peer) {
     return failure(Fault::kBadTransfer);
   }
@@ -65,8 +67,7 @@ Failure Pool::accept_offer(uint64_t peer, size_t size) {
   if (mine_->samples() == 0 && theirs_->samples() == 0) return failure(Fault::kBothUntrained);
   Failure room = check_room(*mine_, *theirs_);
   if (!failed(room)) room = check_room(*theirs_, *mine_);
-  if (!failed(room)) prepare_parcel();
-  return room;
+  return failed(room) ? room : prepare_parcel(staging);
 }
 
 void Pool::save(Sink& sink) {
@@ -93,9 +94,9 @@ Failure Pool::load(Source& source, bool apply) {
     }
     previous = origin.id;
     holders += origin.samples > 0;
-    if (apply && row < Offer::rows_for(capacity_)) mine_->place(origin.id) = origin;
+    if (apply && row < rows_) mine_->place(origin.id) = origin;
   }
-  if (holders > capacity_ || count > Offer::rows_for(capacity_)) {
+  if (holders > capacity_ || count > rows_) {
     return failure(Fault::kTooManyOrigins, holders, capacity_);
   }
   return load_numbers(source, holders, apply) ? ok() : failure(Fault::kBadTransfer);

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "node/origins.h"
+#include "node/staging.h"
 
 namespace node {
 
@@ -20,14 +21,14 @@ class Pool {
   virtual void reset(uint32_t stint) = 0;
   virtual Failure forget(uint64_t origin) = 0;
 
-  size_t offer_capacity() const { return Offer::bytes_for(Offer::rows_for(capacity_)); }
+  size_t offer_capacity() const { return Offer::bytes_for(rows_); }
   void stage_offer(size_t offset, Bytes bytes);
   // Checks the staged offer, and that the merge would fit on both boards.
-  Failure accept_offer(uint64_t peer, size_t size);
+  Failure accept_offer(uint64_t peer, size_t size, Staging& staging);
   virtual size_t incoming_bytes() const = 0;
   virtual void write_parcel(Sink& sink) const = 0;
   virtual void stage_parcel(size_t offset, Bytes bytes) = 0;
-  virtual bool parcel_is_sound() const = 0;
+  virtual bool parcel_is_sound() = 0;
   virtual void merge() = 0;
 
   void save(Sink& sink);
@@ -39,15 +40,16 @@ class Pool {
 
  protected:
   ~Pool() = default;
-  void lay_out_offers(learn::Arena& arena, size_t capacity);
-  virtual void clear() = 0;
-  virtual void prepare_parcel() {}
+  void lay_out_offers(learn::Arena& arena, size_t capacity, size_t rows);
+  virtual void clear() {}
+  virtual Failure prepare_parcel(Staging& staging) = 0;
   virtual void save_numbers(Sink& sink) const = 0;
   virtual bool load_numbers(Source& source, size_t holders, bool apply) = 0;
 
   Offer* mine_ = nullptr;
   Offer* theirs_ = nullptr;
   size_t capacity_ = 0;
+  size_t rows_ = 0;
 };
 
 bool all_finite(const float* values, size_t count);

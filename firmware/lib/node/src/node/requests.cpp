@@ -87,6 +87,8 @@ void Requests::dispatch() {
       return run<SetAutoShare>();
     case Bench::kCode:
       return run<Bench>();
+    case Show::kCode:
+      return run<Show>();
     default:
       return reply_.reply(frame_, failure(Fault::kUnknownRequest, frame_.code));
   }
@@ -123,11 +125,28 @@ Failure Requests::on(const Commit& request) {
   return board_.model.commit(request);
 }
 
-Failure Requests::on(const Feed& request) {
+Failure Requests::on(const Put& request) {
+  // A share may be using the spare slot.
+  const bool busy = request.part == Part::kState && board_.claim_model().fault == Fault::kBusy;
+  return busy ? failure(Fault::kBusy) : board_.model.stage(request);
+}
+
+Failure Requests::claim_for_stream() {
+  if (board_.trainer.sensing()) return failure(Fault::kBusy);
   const Failure result = board_.claim_model();
-  if (!failed(result)) return board_.trainer.feed(request);
-  if (!board_.trainer.sensing()) board_.trainer.stop();
+  if (failed(result)) board_.trainer.stop();
   return result;
+}
+
+Failure Requests::on(const Feed& request) {
+  const Failure result = claim_for_stream();
+  return failed(result) ? result : board_.trainer.feed(request);
+}
+
+Failure Requests::on(const Show& request) {
+  Failure result = claim_for_stream();
+  if (!failed(result)) result = board_.trainer.show(request);
+  return failed(result) ? result : answer(Shown{board_.trainer.last_loss()});
 }
 
 Failure Requests::on(const Stop&) {
@@ -153,8 +172,8 @@ Failure Requests::on(const GetDigest&) {
 
 Failure Requests::on(const GetHeat& request) {
   if (!board_.model.present()) return failure(Fault::kNoModel);
-  return answer(
-      shrink(board_.model.weights(), request, scratch_, channel_->payload - kReplyFields));
+  return answer(shrink(board_.model.layer(request.layer), request, scratch_,
+                       channel_->payload - kReplyFields));
 }
 
 Failure Requests::on(const Bench& request) {

@@ -35,7 +35,7 @@ class Requests {
   Failure on(const Hello&);
   Failure on(const GetStatus&) { return answer(board_.status()); }
   Failure on(const Get& request);
-  Failure on(const Put& request) { return board_.model.stage(request); }
+  Failure on(const Put& request);
   Failure on(const Plan&);
   Failure on(const Commit& request);
   Failure on(const Feed& request);
@@ -53,6 +53,8 @@ class Requests {
   Failure on(const StartShare& request);
   Failure on(const Carry& request);
   Failure on(const Bench& request);
+  Failure on(const Show& request);
+  Failure claim_for_stream();
   Failure on(const SetKey& request) { return board_.settings.set_key(request); }
   Failure on(const SetAutoShare& request) { return board_.settings.set_auto_share(request); }
 

@@ -108,7 +108,7 @@ Failure Share::advance() {
   if (sent_ < to_send_ || received_ < to_receive_) return ok();
   Pool& pool = model_.pool();
   if (step_ == ShareStep::kComparing) {
-    const Failure result = pool.accept_offer(peer_, to_receive_);
+    const Failure result = pool.accept_offer(peer_, to_receive_, model_.staging());
     if (failed(result)) return result;
     Slice ruler(nullptr, 0);
     pool.write_parcel(ruler);
@@ -129,7 +129,10 @@ Failure Share::merge() {
   const uint32_t before = crc32(pool.offer().bytes(), crc32(model_.digest().view()));
   pool.merge();
   // A share that brings nothing new leaves nothing to save.
-  if (before != crc32(pool.offer().bytes(), crc32(model_.digest().view()))) model_.changed();
+  if (before != crc32(pool.offer().bytes(), crc32(model_.digest().view()))) {
+    model_.parts().learner().on_merged();
+    model_.changed();
+  }
   may_merge_ = false;
   merged_ = true;
   return ok();

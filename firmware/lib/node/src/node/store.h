@@ -39,6 +39,9 @@ class Store final : public Sink {
   bool finish();
   Failure publish();
   Reader draft() { return Reader(flash_, slot(1 - current_), written_); }
+  bool read_draft(size_t offset, void* out, size_t size) {
+    return flash_.read(slot(1 - current_), Flash::kUnit + offset, out, size);
+  }
   size_t draft_size() const { return written_; }
   uint32_t draft_crc() const { return crc_; }
 

@@ -125,7 +125,7 @@ void TextCommands::start_share(Bytes peer) {
 
 void TextCommands::print_score() {
   Blueprint& parts = board_.model.parts();
-  for (size_t truth = 0; truth < parts.classes; ++truth) {
+  for (size_t truth = 0; truth < parts.confusion.classes(); ++truth) {
     Line line(board_.log);
     line << name_at(parts.description.labels, truth) << ":";
     for (size_t predicted = 0; predicted < parts.classes; ++predicted) {

@@ -25,21 +25,73 @@ const char* job_name(Job job) {
   return job == Job::kTrain ? "TRAIN" : job == Job::kValidate ? "VALIDATE" : "INFER";
 }
 
-Failure Trainer::begin_take(Job job, size_t label) {
+Failure Trainer::set_label(size_t label) {
+  const size_t classes = model_.parts().classes;
+  if (label >= classes && label > 0) return failure(Fault::kUnknownLabel, label, classes);
+  label_ = label;
+  return ok();
+}
+
+Failure Trainer::begin_take(Job job, size_t label, bool of_windows) {
   job_ = Job::kNone;
   if (job == Job::kNone || job > Job::kInfer) return failure(Fault::kMalformed);
-  const size_t classes = model_.parts().classes;
-  if (label >= classes) return failure(Fault::kUnknownLabel, label, classes);
+  if (of_windows != model_.parts().takes_windows()) return failure(Fault::kWrongInput);
+  const Failure result = set_label(label);
+  if (failed(result)) return result;
   if (job != Job::kTrain && !model_.trained()) return failure(Fault::kUntrained);
   job_ = job;
-  label_ = label;
   filled_ = windows_ = take_right_ = 0;
+  busy_ns_ = 0;
   model_.parts().learner().begin_take();
   return ok();
 }
 
+Failure Trainer::show(const Show& request) {
+  Failure result = ok();
+  if (request.first) {
+    result = begin_take(request.job, 0, false);
+  } else if (job_ == Job::kNone || job_ != request.job || model_.parts().takes_windows()) {
+    result = failure(Fault::kBadTransfer);
+  }
+  for (Bytes data = request.data; data.size > 0 && !failed(result);) {
+    result = add_to_example(data, request.as_bytes);
+  }
+  if (request.last && job_ == Job::kTrain && !failed(result)) {
+    if (!model_.parts().learner().end_take()) result = failure(Fault::kDiverged);
+    model_.changed();
+  }
+  if (failed(result) || request.last) job_ = Job::kNone;
+  return result;
+}
+
+// Takes the bytes of at most one example from the front of `data`.
+Failure Trainer::add_to_example(Bytes& data, bool as_bytes) {
+  if (filled_ == 0) {
+    filled_ = 1;
+    const uint8_t label = data.data[0];
+    data = data.after(1);
+    return set_label(label);
+  }
+  const Example example = model_.parts().learner().example();
+  const size_t size = example.count * (as_bytes ? 1 : sizeof(float));
+  const size_t at = filled_ - 1;
+  if (at >= size) return failure(Fault::kBadTransfer);
+  const size_t count = lesser(size - at, data.size);
+  if (as_bytes) {
+    for (size_t i = 0; i < count; ++i) example.values[at + i] = data.data[i];
+  } else {
+    memcpy(reinterpret_cast<uint8_t*>(example.values) + at, data.data, count);
+  }
+  data = data.after(count);
+  filled_ += count;
+  if (at + count < size) return ok();
+  filled_ = 0;
+  if (!as_bytes && !plausible(bytes_at(example.values, size))) return failure(Fault::kBadSample);
+  return use(example.values);
+}
+
 Failure Trainer::feed(const Feed& request) {
-  if (sensing_) return failure(Fault::kBusy);
+  if (!model_.parts().takes_windows()) return failure(Fault::kWrongInput);
   const size_t sample_bytes = model_.parts().channels * sizeof(float);
   Failure result = ok();
   if (request.samples.size % sample_bytes != 0) {
@@ -47,7 +99,7 @@ Failure Trainer::feed(const Feed& request) {
   } else if (!plausible(request.samples)) {
     result = failure(Fault::kBadSample);
   } else if (request.first) {
-    result = begin_take(request.job, request.label);
+    result = begin_take(request.job, request.label, true);
   } else if (job_ == Job::kNone || job_ != request.job || label_ != request.label) {
     result = failure(Fault::kBadTransfer);
   }
@@ -61,7 +113,7 @@ Failure Trainer::feed(const Feed& request) {
 
 Failure Trainer::sense(const Sense& request) {
   if (sensing_) return failure(Fault::kBusy);
-  const Failure result = begin_take(request.job, request.label);
+  const Failure result = begin_take(request.job, request.label, true);
   if (failed(result)) return result;
   const Description& description = model_.description();
   if (!port_.sensor().start(description.channels, description.rate_hz)) {
@@ -105,32 +157,41 @@ Failure Trainer::add_sample(const void* sample, bool frozen) {
   float* window = model_.parts().window;
   memcpy(window + filled_ * channels, sample, channels * sizeof(float));
   if (++filled_ < description.window) return ok();
-  const Failure result = frozen ? ok() : use_window();
+  const Failure result = frozen ? ok() : use(window);
   filled_ -= description.hop;
   memmove(window, window + description.hop * channels, filled_ * channels * sizeof(float));
   return result;
 }
 
-Failure Trainer::use_window() {
+Failure Trainer::use(const float* values) {
+  const uint32_t started = port_.now_ns();
   Blueprint& parts = model_.parts();
   const bool opens_batch = windows_ % parts.description.batch == 0;
   // Solving once a batch is enough to score the windows that are being learned.
   if (opens_batch || job_ != Job::kTrain) model_.pool().settle();
   // With no weights yet, the first class would be right by default.
   if (opens_batch) guessing_ = !model_.trained();
-  const float* input = parts.learner().prepare(parts.window);
+  const float* input = parts.learner().prepare(values);
   if (job_ == Job::kTrain) {
     const Failure room = model_.pool().count_windows(1, opens_batch);
     if (failed(room)) return room;
     prediction_ = static_cast<uint8_t>(parts.learner().learn(input, label_));
     model_.changed();
+    if (prediction_ == Learner::kDiverged) {
+      prediction_ = 0;
+      return failure(Fault::kDiverged);
+    }
     ++tried_;
     right_ += !guessing_ && prediction_ == label_;
   } else {
     prediction_ = static_cast<uint8_t>(parts.learner().predict(input));
   }
+  busy_ns_ += port_.now_ns() - started;
+  last_loss_ = parts.learner().loss(label_, job_ == Job::kTrain);
+  if (windows_ == 0) mean_loss_ = 0.0f;
+  mean_loss_ += (last_loss_ - mean_loss_) / static_cast<float>(windows_ + 1);
   if (job_ == Job::kValidate) {
-    parts.confusion.add(label_, prediction_);
+    parts.confusion.add(label_, prediction_, last_loss_);
     ++scored_;
   } else if (job_ == Job::kInfer) {
     ++predictions_;
@@ -147,6 +208,9 @@ void Trainer::report(Status& status) const {
   status.job = sensing_ ? job_ : Job::kNone;
   status.job_windows = windows_;
   status.job_fault = fault_;
+  status.loss = mean_loss_;
+  status.sample_ns =
+      windows_ > 0 ? static_cast<float>(busy_ns_) / static_cast<float>(windows_) : 0.0f;
   status.tried = tried_;
   status.right = right_;
   status.scored = scored_;

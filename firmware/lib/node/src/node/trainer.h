@@ -1,4 +1,4 @@
-// Jobs: cuts samples into windows, and has the model learn, score or predict each.
+// Jobs: cuts streams into windows or examples, and has the model learn, score or predict each.
 #pragma once
 
 #include "node/model.h"
@@ -10,19 +10,23 @@ class Trainer {
   Trainer(Port& port, Model& model, Sink& log) : port_(port), model_(model), log_(log) {}
 
   Failure feed(const Feed& request);
+  Failure show(const Show& request);
   Failure sense(const Sense& request);
   // Takes the sensor's samples that are due. While `frozen`, windows are dropped as they fill.
   void poll(bool frozen);
   void stop();
 
   bool sensing() const { return sensing_; }
+  float last_loss() const { return last_loss_; }
   uint32_t scored() const { return scored_; }
   void report(Status& status) const;
 
  private:
-  Failure begin_take(Job job, size_t label);
+  Failure begin_take(Job job, size_t label, bool of_windows);
+  Failure set_label(size_t label);
+  Failure add_to_example(Bytes& data, bool as_bytes);
   Failure add_sample(const void* sample, bool frozen = false);
-  Failure use_window();
+  Failure use(const float* values);
   void finish(const Failure& result);
 
   Port& port_;
@@ -33,7 +37,10 @@ class Trainer {
   bool sensing_ = false;
   Fault fault_ = Fault::kNone;
   bool guessing_ = false;
-  size_t filled_ = 0;
+  size_t filled_ = 0;  // samples of a window, or bytes of an example
+  float last_loss_ = 0.0f;
+  float mean_loss_ = 0.0f;
+  uint64_t busy_ns_ = 0;
   uint32_t windows_ = 0;
   uint32_t wanted_ = 0;  // 0 for no end
   uint32_t take_right_ = 0;
