@@ -1,10 +1,13 @@
 import shutil
+import subprocess
 
 import numpy as np
 import pytest
+from gradient_check import BODIES, check_gradients
 from helpers import reboot, takes
 
 from tuiconsole.api import Job, bench, load_model, load_profile, share
+from tuiconsole.home import SHIPPED
 
 TOOLS = ("arm-none-eabi-g++", "qemu-system-arm")
 pytestmark = pytest.mark.skipif(not all(map(shutil.which, TOOLS)), reason=f"needs {TOOLS}")
@@ -52,3 +55,44 @@ async def test_a_posture_sgd_step_meets_its_instruction_budget(fleet):
     assert first["train_instructions"] == pytest.approx(second["train_instructions"], abs=3)
     assert first["ram_bytes"] == (await board.layout(model)).needed + first["stack_bytes"]
     assert 100 < first["stack_bytes"] < 3000
+
+
+@pytest.mark.parametrize(
+    ("name", "budget"),
+    [
+        ("autoencoder", (21_000, 8_000, 28_000)),
+        ("cnn", (550_000, 275_000, 280_000)),
+        ("cnn-nano", (float("inf"), 275_000, 150_000)),
+    ],
+)
+async def test_networks_meet_their_instruction_and_memory_budgets(fleet, name, budget):
+    (board,) = await fleet.add_simulated(1, emulated=True)
+    result = await bench(board, load_model(name))
+    found = [result[key] for key in ("train_instructions", "infer_instructions", "ram_bytes")]
+    assert np.less_equal(found, budget).all(), found
+
+
+@pytest.mark.parametrize("body", BODIES)
+async def test_the_arm_kernels_pass_the_gradient_check(fleet, body):
+    (board,) = await fleet.add_simulated(1, emulated=True)
+    await check_gradients(board, body, seed="arm")
+
+
+def test_the_librarys_examples_compile_and_link_by_themselves(tmp_path):
+    library = SHIPPED / "firmware/lib/learn"
+    (tmp_path / "Arduino.h").write_text(
+        "#pragma once\nstruct Port { void begin(long) {} template <class... T> void print(T...) {}"
+        " template <class... T> void println(T...) {} };\nstatic Port Serial __attribute__((unused));"
+    )
+    (tmp_path / "main.cpp").write_text("void setup(); void loop(); int main() { setup(); loop(); }")
+    compiler = ["arm-none-eabi-g++", "-std=c++11", "-Os", "-Wall", "-Wextra", "-Werror", "-mthumb"]
+    compiler += ["-mcpu=cortex-m4", "-mfpu=fpv4-sp-d16", "-mfloat-abi=softfp", f"-I{library}/src"]
+    subprocess.run(
+        [*compiler, "-c", *library.glob("src/**/*.cpp"), "main.cpp"], cwd=tmp_path, check=True
+    )
+    sketches = list(library.glob("examples/*/*.ino"))
+    for sketch in sketches:
+        sources = [*tmp_path.glob("*.o"), "-include", "Arduino.h", "-x", "c++", sketch]
+        linked = [*compiler, "-I.", "--specs=nosys.specs", "-Wl,--no-fatal-warnings", *sources]
+        subprocess.run([*linked, "-o", f"{sketch.stem}.elf"], cwd=tmp_path, check=True)
+    assert len(list(tmp_path.glob("*.elf"))) == len(sketches) >= 2

@@ -1,12 +1,15 @@
 """What a model costs on a board, by the board's own clock."""
 
+import math
 import statistics
 
 from tuiconsole.boards.board import Board
 from tuiconsole.profiles.models import Model
 from tuiconsole.wire import messages as wire
 
-_SAMPLES = 256
+# Nanoseconds, or instructions, that one measurement should take. The links wait meanwhile.
+_BUDGET = 40e6
+_MOST_SAMPLES = 1024
 _REPEATS = 5
 
 
@@ -15,10 +18,14 @@ async def bench(board: Board, model: Model) -> dict[str, object]:
     async with board.doing(f"bench {model.name}"):
         needed = (await board.fitting_layout(model)).needed
         backup, state = await board.back_up(), await board.connection.get(wire.Part.STATE)
-        request = wire.Bench(-(-_SAMPLES // model.batch))
         try:
             await board.connection.put(wire.Part.DESCRIPTION, model.encode())
-            timings = [await board.connection.ask(request) for _ in range(_REPEATS)]
+            trial = await board.connection.ask(wire.Bench(1))
+            samples = min(_MOST_SAMPLES, _BUDGET / (trial.features + trial.train + trial.infer + 1))
+            # A power of two, so that a slightly different trial leads to the same measurement.
+            request = wire.Bench(1 << int(math.log2(max(2, samples / model.batch))))
+            repeats = 1 if board.emulated else _REPEATS
+            timings = [await board.connection.ask(request) for _ in range(repeats)]
         finally:
             if backup:
                 board.connection.log.add(board.name, "note", f"its model is also kept in {backup}")

@@ -64,7 +64,7 @@ def shows(
         for stream in records if apart else [records.ravel()]:
             for start in range(0, len(stream), chunk):
                 piece = stream[start : start + chunk].tobytes()
-                yield wire.Show(job, as_bytes, sent == 0, sent + len(piece) == records.size, piece)
+                yield wire.Show(job, as_bytes, 0 if sent else len(x), piece)
                 sent += len(piece)
                 if progress:
                     progress(sent / records.size)

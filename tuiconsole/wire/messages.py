@@ -477,14 +477,13 @@ class Bench(Request[Timing], frozen=True):
 class Show(Request[Shown], frozen=True):
     """The next bytes of a stream of examples: each is a label byte, then its floats or its bytes.
 
-    `first` starts the stream, and `last` ends it and its batch.
+    A `count` starts a stream of that many, whose last batch may be short; 0 continues it.
     """
 
     code = 24
     job: Job
     as_bytes: bool
-    first: bool
-    last: bool
+    count: U32
     data: bytes
 
 

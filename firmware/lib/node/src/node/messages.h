@@ -441,10 +441,9 @@ struct Show {
   static constexpr uint8_t kCode = 24;
   Job job;
   bool as_bytes;
-  bool first;
-  bool last;
+  uint32_t count;
   Bytes data;
-  template <class Visitor> void fields(Visitor& visit) { visit(job); visit(as_bytes); visit(first); visit(last); visit(data); }
+  template <class Visitor> void fields(Visitor& visit) { visit(job); visit(as_bytes); visit(count); visit(data); }
 };
 
 struct ShareOpen {

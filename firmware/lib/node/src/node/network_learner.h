@@ -20,7 +20,8 @@ class NetworkLearner final : public Learner {
   size_t predict(const float*) override { return classify(network_.predict()); }
   size_t learn(const float* input, size_t label) override;
   float loss(size_t label, bool learned) override;
-  bool end_take() override { return network_.end_batch(); }
+  bool finish_batch() override { return network_.end_batch(); }
+  void expect(size_t examples) override { network_.shorten_batch(examples); }
   void on_merged() override { network_.forget_momentum(); }
 
   Matrix weights() override { return Matrix{network_.parameters(), 1, network_.parameter_count()}; }

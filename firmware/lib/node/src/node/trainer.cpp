@@ -48,25 +48,28 @@ Failure Trainer::begin_take(Job job, size_t label, bool of_windows) {
 
 Failure Trainer::show(const Show& request) {
   Failure result = ok();
-  if (request.first) {
+  if (request.count > 0) {
     result = begin_take(request.job, 0, false);
+    wanted_ = request.count;
+    if (job_ == Job::kTrain && !model_.parts().learner().finish_batch())
+      result = failure(Fault::kDiverged);
   } else if (job_ == Job::kNone || job_ != request.job || model_.parts().takes_windows()) {
     result = failure(Fault::kBadTransfer);
   }
   for (Bytes data = request.data; data.size > 0 && !failed(result);) {
     result = add_to_example(data, request.as_bytes);
   }
-  if (request.last && job_ == Job::kTrain && !failed(result)) {
-    if (!model_.parts().learner().end_take()) result = failure(Fault::kDiverged);
-    model_.changed();
-  }
-  if (failed(result) || request.last) job_ = Job::kNone;
+  if (failed(result) || windows_ == wanted_) job_ = Job::kNone;
   return result;
 }
 
 // Takes the bytes of at most one example from the front of `data`.
 Failure Trainer::add_to_example(Bytes& data, bool as_bytes) {
   if (filled_ == 0) {
+    if (windows_ == wanted_) return failure(Fault::kBadTransfer);
+    if (job_ == Job::kTrain && windows_ % model_.description().batch == 0) {
+      model_.parts().learner().expect(wanted_ - windows_);
+    }
     filled_ = 1;
     const uint8_t label = data.data[0];
     data = data.after(1);
