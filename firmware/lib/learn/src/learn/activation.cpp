@@ -1,22 +1,48 @@
 #include "learn/activation.h"
 
+#include "learn/elementwise.h"
 #include "learn/kernels.h"
-#include "learn/pack.h"
 #include "learn/scalar.h"
 
 namespace learn {
+namespace {
+
+// tanh(x / Width) / Width. It is fast_tanh()'s approximant, rearranged so that both polynomials
+// lead with 1 and the upper one is a degree shorter.
+template <int Width>
+LEARN_INLINE float scaled_tanh(float x) {
+  constexpr float w2 = Width * Width, w4 = w2 * w2, w6 = w4 * w2;
+  const float x2 = x * x;
+  if (__builtin_expect(x2 > 24.7f * w2, 0)) return (x < 0.0f ? -1.0f : 1.0f) / Width;
+  constexpr float lead = 378.0f - 112.5f;
+  const float upper =
+      (x2 + (17325.0f - 2227.5f) / lead * w2) * x2 + (135135.0f - 4826.25f) / lead * w4;
+  const float lower = ((x2 + 112.5f * w2) * x2 + 2227.5f * w4) * x2 + 4826.25f * w6;
+  return x * multiply_add(upper / lower, lead / 28.0f, 1.0f / 28.0f / w2);
+}
+
+LEARN_INLINE float sigmoid(float x) { return scaled_tanh<2>(x) + 0.5f; }
+
+// On the bits: comparing floats takes a Cortex-M twice as many instructions, and a PC a branch.
+void relu(float* values, size_t count) {
+  for (const float* const end = values + count; values != end; ++values) {
+    const uint32_t bits = bits_of(*values);
+    *values = float_of(bits & ~(0u - (bits >> 31)));
+  }
+}
+
+}  // namespace
 
 void activate(Activation activation, float* values, size_t count) {
-  float* const end = values + count;
   switch (activation) {
     case Activation::kSigmoid:
-      for (; values != end; ++values) *values = 0.5f * fast_tanh(0.5f * *values) + 0.5f;
+      transform<sigmoid>(values, count);
       break;
     case Activation::kTanh:
-      for (; values != end; ++values) *values = fast_tanh(*values);
+      transform<scaled_tanh<1>>(values, count);
       break;
     case Activation::kRelu:
-      for (; values != end; ++values) *values = *values < 0.0f ? 0.0f : *values;
+      relu(values, count);
       break;
     case Activation::kSoftmax:
       softmax(values, count);
@@ -38,17 +64,23 @@ void chain(Activation activation, const float* values, const float* slopes, size
            float* deltas) {
   switch (activation) {
     case Activation::kSigmoid:
-      for (size_t i = 0; i < count; ++i) deltas[i] = slopes[i] * values[i] * (1.0f - values[i]);
+      zip(slopes, values, count, deltas,
+          [](float slope, float y) { return slope * multiply_add(-y, y, y); });
       break;
     case Activation::kTanh:
-      for (size_t i = 0; i < count; ++i) deltas[i] = slopes[i] * (1.0f - values[i] * values[i]);
+      zip(slopes, values, count, deltas,
+          [](float slope, float y) { return multiply_add(-slope * y, y, slope); });
       break;
     case Activation::kRelu:
-      for (size_t i = 0; i < count; ++i) deltas[i] = values[i] > 0.0f ? slopes[i] : 0.0f;
+      for (const float* const end = values + count; values != end;) {
+        const uint32_t slope = bits_of(*slopes++);
+        *deltas++ = float_of(bits_of(*values++) != 0 ? slope : 0);
+      }
       break;
     case Activation::kSoftmax:
     case Activation::kLinear:
-      if (deltas != slopes) memcpy(deltas, slopes, count * sizeof(float));
+      if (deltas != slopes)
+        zip(slopes, slopes, count, deltas, [](float slope, float) { return slope; });
       break;
   }
 }

@@ -2,7 +2,7 @@
 // writes only once.
 #pragma once
 
-#include "learn/pack.h"
+#include "learn/banks.h"
 
 namespace learn {
 

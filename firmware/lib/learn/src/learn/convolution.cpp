@@ -1,60 +1,19 @@
 #include "learn/convolution.h"
 
-#include "learn/pack.h"
+#include "learn/maximum.h"
 
 namespace learn {
 namespace {
 
-// The best sums so far in one cell's pool, for each kernel of the panel.
-struct Best {
-  float values[kPanelKernels];
-  uint32_t winners[kPanelKernels];
-};
-
-LEARN_INLINE void keep_larger(const Pack<1>& sum, const Pack<1>& old, float* value,
-                              uint32_t* winner, uint32_t offset) {
-  if (sum.value > old.value) {
-    *value = sum.value;
-    *winner = offset;
-  }
-}
-#ifdef LEARN_SIMD
-LEARN_INLINE void keep_larger(const Pack<4>& sum, const Pack<4>& old, float* value,
-                              uint32_t* winner, uint32_t offset) {
-  typedef uint32_t Offsets __attribute__((vector_size(16)));
-  const Offsets offered = {offset, offset, offset, offset};
-  Offsets kept;
-  memcpy(&kept, winner, sizeof kept);
-  kept = sum.value > old.value ? offered : kept;
-  memcpy(winner, &kept, sizeof kept);
-  AnyBank::store(Pack<4>{sum.value > old.value ? sum.value : old.value}, value);
-}
-#endif
-template <int N>
-LEARN_INLINE void keep_larger(const Pack<N>& sum, const Pack<N>& old, float* value,
-                              uint32_t* winner, uint32_t offset) {
-  keep_larger(sum.low, old.low, value, winner, offset);
-  keep_larger(sum.high, old.high, value + N / 2, winner + N / 2, offset);
-}
-
-template <int N>
-LEARN_INLINE void offer(const Pack<N>& sum, Best& best, uint32_t offset) {
-  Pack<N> old;
-  BankB::peek(old, best.values);
-  keep_larger(sum, old, best.values, best.winners, offset);
-}
-
 // In floats of input.
-struct Geometry {
-  size_t run, gap;  // one row of a patch, and from its end to the next one's start
+struct Patch {
   size_t rows;
-  size_t across, down;  // between neighbouring patches
-  size_t pool_rows, pool_columns;
+  size_t run, gap;  // one row, and from its end to the next one's start
 };
 
 // N kernels at two patches: each load of weights serves both, and each load of input serves N.
 template <int N>
-struct Patches {
+struct Sums {
   Pack<N> first, second;
 
   LEARN_INLINE void add_tap(const float*& panel, float a, float b) {
@@ -64,14 +23,14 @@ struct Patches {
     add_product(second, weights, b);
   }
 
-  LEARN_INLINE void convolve(const Geometry& shape, const float* panel, const float* a,
+  // Three taps at a time, because that is as many as the registers hold.
+  LEARN_INLINE void convolve(const Patch& patch, const float* panel, const float* a,
                              const float* b) {
     BankC::peek(first, panel);
     BankD::load(second, panel);
-    size_t rows = shape.rows;
-    for (;;) {
-      size_t left = shape.run;
-      for (; left >= 3; left -= 3) {
+    for (size_t rows = patch.rows;;) {
+      int32_t left = static_cast<int32_t>(patch.run) - 3;
+      for (; __builtin_expect(left >= 0, 1); left -= 3) {
         Pack<3> p, q;
         BankA::load(p, a);
         UpperA::load(q, b);
@@ -79,45 +38,100 @@ struct Patches {
         add_tap(panel, p.high.low.value, q.high.low.value);
         add_tap(panel, p.high.high.value, q.high.high.value);
       }
-      for (; left != 0; --left) add_tap(panel, *a++, *b++);
+      if (left != -3) {
+        add_tap(panel, *a++, *b++);
+        if (left == -1) add_tap(panel, *a++, *b++);
+      }
       if (--rows == 0) break;
-      a += shape.gap;
-      b += shape.gap;
+      a += patch.gap;
+      b += patch.gap;
     }
   }
 };
 
-template <int N>
-void pool_two_cells(const Geometry& geometry, const float* panel, const float* a, const float* b,
-                    Best* best) {
-  const Geometry shape = geometry;
-  for (size_t row = 0; row < shape.pool_rows; ++row) {
-    size_t offset = row * shape.down;
-    for (size_t left = shape.pool_columns; left != 0; --left, offset += shape.across) {
-      Patches<N> sums;
-      sums.convolve(shape, panel, a + offset, b + offset);
-      if (offset == 0) {
-        float* to = best[0].values;
-        BankC::store(sums.first, to);
-        to = best[1].values;
-        BankD::store(sums.second, to);
-      } else {
-        offer(sums.first, best[0], static_cast<uint32_t>(offset));
-        offer(sums.second, best[1], static_cast<uint32_t>(offset));
-      }
-    }
+// Transposes N kernels into rows of N: their biases, then each tap's weights.
+void fill_panel(const float* weights, const float* biases, size_t kernels, size_t taps,
+                float* panel) {
+  for (size_t kernel = 0; kernel < kernels; ++kernel) {
+    size_t at = kernel;
+    panel[at] = biases[kernel];
+    for (size_t left = taps; left != 0; --left) panel[at += kernels] = *weights++;
   }
 }
 
-// Transposes `count` kernels into rows of `lanes`: their biases, then each tap's weights.
-void fill_panel(const Stage& stage, const float* weights, size_t first, size_t count, size_t lanes,
-                float* panel) {
-  const size_t taps = stage.fan_in;
-  for (size_t lane = 0; lane < lanes; ++lane) {
-    const size_t kernel = first + (lane < count ? lane : 0);
-    const float* row = weights + kernel * taps;
-    panel[lane] = weights[stage.weight_count() + kernel];
-    for (size_t tap = 0; tap < taps; ++tap) panel[(tap + 1) * lanes + lane] = row[tap];
+// Visits each cell's first patch, in the order of the outputs.
+class Cells {
+ public:
+  explicit Cells(const Stage& stage)
+      : across_(stage.cell_step() * stage.input_channels),
+        down_(stage.cell_step() * stage.input_row()),
+        width_(stage.width),
+        left_(stage.width) {}
+
+  LEARN_INLINE size_t next() {
+    const size_t cell = at_;
+    at_ += across_;
+    if (--left_ == 0) {
+      at_ = row_ += down_;
+      left_ = width_;
+    }
+    return cell;
+  }
+
+ private:
+  size_t across_, down_, width_, left_;
+  size_t row_ = 0, at_ = 0;
+};
+
+// The pools of two cells, whose outputs lie `apart`.
+template <int N>
+LEARN_APART void pool_cells(const Stage& stage, const float* panel, const float* a, const float* b,
+                            float* y, uint16_t* winners, size_t apart) {
+  const Patch patch = {stage.kernel.rows, stage.run(), stage.input_row() - stage.run()};
+  const size_t across = static_cast<size_t>(stage.kernel.stride) * stage.input_channels;
+  const size_t down = stage.kernel.stride * stage.input_row();
+  const size_t width = stage.pool.columns * across;
+  const size_t end = stage.pool.rows * down;
+  for (size_t row = 0; row != end; row += down) {
+    size_t offset = row;
+    do {
+      Sums<N> sums;
+      sums.convolve(patch, panel, a + offset, b + offset);
+      if (offset != 0) {
+        offer(sums.first, y, winners, static_cast<uint16_t>(offset));
+        offer(sums.second, y + apart, winners + apart, static_cast<uint16_t>(offset));
+      } else {
+        float *first = y, *second = y + apart;
+        BankC::store(sums.first, first);
+        BankD::store(sums.second, second);
+        clear_tags<N>(winners);
+        clear_tags<N>(winners + apart);
+      }
+    } while ((offset += across) != row + width);
+  }
+}
+
+// N of the kernels over the whole input. `winners` is null if the stage does not pool.
+template <int N>
+void convolve_panel(const Stage& stage, const float* panel, const float* x, float* y,
+                    uint16_t* winners) {
+  const Patch patch = {stage.kernel.rows, stage.run(), stage.input_row() - stage.run()};
+  const size_t units = stage.units;
+  const size_t end = stage.outputs();
+  Cells cells(stage);
+  for (size_t at = 0; at < end; at += 2 * units) {
+    const size_t apart = at + units < end ? units : 0;  // a last, odd cell pairs with itself
+    const float* const a = x + cells.next();
+    const float* const b = apart != 0 ? x + cells.next() : a;
+    if (winners != nullptr) {
+      pool_cells<N>(stage, panel, a, b, y + at, winners + at, apart);
+      continue;
+    }
+    Sums<N> sums;
+    sums.convolve(patch, panel, a, b);
+    float *first = y + at, *second = first + apart;
+    BankC::store(sums.first, first);
+    BankD::store(sums.second, second);
   }
 }
 
@@ -125,39 +139,16 @@ void fill_panel(const Stage& stage, const float* weights, size_t first, size_t c
 
 void conv_forward(const Stage& stage, const float* weights, const float* x, float* y,
                   uint16_t* winners, float* panel) {
-  const size_t run = static_cast<size_t>(stage.kernel.columns) * stage.input_channels;
-  const Geometry shape = {run,
-                          stage.input_row() - run,
-                          stage.kernel.rows,
-                          static_cast<size_t>(stage.kernel.stride) * stage.input_channels,
-                          stage.kernel.stride * stage.input_row(),
-                          stage.pool.rows,
-                          stage.pool.columns};
+  using Kernel = void (*)(const Stage&, const float*, const float*, float*, uint16_t*);
+  static const Kernel kByWidth[kPanelKernels] = {
+      convolve_panel<1>, convolve_panel<2>, convolve_panel<3>, convolve_panel<4>,
+      convolve_panel<5>, convolve_panel<6>, convolve_panel<7>, convolve_panel<8>};
   const size_t units = stage.units;
-  const size_t cells = static_cast<size_t>(stage.height) * stage.width;
-  const bool pools = stage.pools();
+  const float* const biases = weights + stage.weight_count();
   for (size_t first = 0; first < units; first += kPanelKernels) {
     const size_t count = units - first < kPanelKernels ? units - first : kPanelKernels;
-    fill_panel(stage, weights, first, count, count > 4 ? 8 : 4, panel);
-    for (size_t cell = 0; cell < cells; cell += 2) {
-      const size_t pair[2] = {cell, cell + 1 < cells ? cell + 1 : cell};
-      const float* patches[2];
-      for (size_t i = 0; i < 2; ++i) {
-        patches[i] =
-            x + (pair[i] / stage.width * shape.down + pair[i] % stage.width * shape.across) *
-                    stage.pool.stride;
-      }
-      Best best[2] = {};
-      (count > 4 ? pool_two_cells<8> : pool_two_cells<4>)(shape, panel, patches[0], patches[1],
-                                                          best);
-      for (size_t i = 0; i < 2; ++i) {
-        const size_t at = pair[i] * units + first;
-        for (size_t k = 0; k < count; ++k) y[at + k] = best[i].values[k];
-        if (!pools) continue;
-        for (size_t k = 0; k < count; ++k)
-          winners[at + k] = static_cast<uint16_t>(best[i].winners[k]);
-      }
-    }
+    fill_panel(weights + first * stage.fan_in, biases + first, count, stage.fan_in, panel);
+    kByWidth[count - 1](stage, panel, x, y + first, stage.pools() ? winners + first : nullptr);
   }
 }
 

@@ -1,6 +1,7 @@
 #include "learn/dense.h"
 
 #include "learn/combination.h"
+#include "learn/elementwise.h"
 
 namespace learn {
 namespace {
@@ -53,7 +54,11 @@ void add_outer_products(const Stage& stage, float* const* samples, size_t inputs
     float sum = *bias;
     LEARN_EACH_TERM(Terms, sum += job.scale[i] = *deltas[i]++);
     *bias++ = sum;
-    sweep(job, columns);
+    if (Terms == 1 && job.scale[0] == 0.0f) {  // as it often is after a ReLU
+      job.y += columns;
+      continue;
+    }
+    sweep<Terms == 1 ? 4 : 2>(job, columns);
     LEARN_EACH_TERM(Terms, job.x[i] -= columns);
   } while (bias != end);
 }
@@ -64,7 +69,7 @@ LEARN_INLINE void add_rows(const float*& row, size_t columns, const float*& delt
   Combination<Terms> job;
   job.y = slopes;
   LEARN_EACH_TERM(Terms, (job.x[i] = row, job.scale[i] = *deltas++, row += columns));
-  sweep(job, count);
+  sweep<2>(job, count);
 }
 
 }  // namespace
@@ -78,7 +83,7 @@ void dense_forward(const Stage& stage, const float* weights, const float* x, flo
                    {weights, columns, bias, 1},
                    {weights + 2 * columns, columns, bias + 2, 1},
                    {weights + 4 * columns, columns, bias + 4, 1}};
-    sweep(job, columns);
+    sweep<2>(job, columns);
     *y++ = job.a.p.total();
     *y++ = job.a.q.total();
     *y++ = job.b.p.total();
@@ -91,7 +96,7 @@ void dense_forward(const Stage& stage, const float* weights, const float* x, flo
     const size_t second = rows > 1 ? 1 : 0;  // a last, odd row pairs with itself
     const RowPair pair(weights, second * columns, bias, second);
     Rows<1> job = {x, pair, pair, pair};
-    sweep(job, columns);
+    sweep<2>(job, columns);
     y[0] = job.a.p.total();
     y[second] = job.a.q.total();
     weights = job.a.second;
@@ -113,7 +118,7 @@ void dense_backward(const Stage& stage, const float* weights, const float* delta
                     float* slopes) {
   const size_t columns = stage.fan_in;
   const size_t rows = stage.units;
-  memset(slopes, 0, count * sizeof(float));
+  clear(slopes, count);
   for (size_t n = rows / 4; n != 0; --n) add_rows<4>(weights, columns, deltas, count, slopes);
   if (rows & 2) add_rows<2>(weights, columns, deltas, count, slopes);
   if (rows & 1) add_rows<1>(weights, columns, deltas, count, slopes);

@@ -1,6 +1,6 @@
 #include "learn/descent.h"
 
-#include "learn/pack.h"
+#include "learn/banks.h"
 
 namespace learn {
 namespace {
@@ -40,14 +40,14 @@ struct Descent {
 
 float energy(const float* values, size_t count) {
   Squares job = {values, Dot(0.0f), Dot(0.0f)};
-  sweep(job, count / 2);
+  sweep<1>(job, count / 2);
   const float sum = job.p.total() + job.q.total();
   return count & 1 ? multiply_add(*job.values, *job.values, sum) : sum;
 }
 
 void descend(float* weights, float* velocity, size_t count, float rate, float momentum) {
   Descent job = {weights, velocity, -rate, momentum};
-  sweep(job, count);
+  sweep<2>(job, count);
 }
 
 }  // namespace learn

@@ -1,19 +1,10 @@
 #include "learn/kernels.h"
 
+#include "learn/pack.h"
 #include "learn/scalar.h"
 
 namespace learn {
 namespace {
-
-#define LEARN_INLINE inline __attribute__((always_inline))
-
-LEARN_INLINE float multiply_add(float a, float b, float sum) {
-#if defined(__ARM_FEATURE_FMA) && defined(__OPTIMIZE__)
-  return __builtin_fmaf(a, b, sum);
-#else
-  return a * b + sum;
-#endif
-}
 
 // dot4(), dot8() and add_scaled4() each handle one block and move their pointers past it.
 #if defined(__arm__) && defined(__ARM_FP) && defined(__ARM_FEATURE_FMA)

@@ -37,6 +37,9 @@ struct Stage {
   size_t outputs() const { return static_cast<size_t>(height) * width * units; }
   size_t weight_count() const { return static_cast<size_t>(units) * fan_in; }
   size_t input_row() const { return static_cast<size_t>(input_width) * input_channels; }
+  // The floats in one row of a kernel, and the pixels of input between neighbouring outputs.
+  size_t run() const { return static_cast<size_t>(kernel.columns) * input_channels; }
+  size_t cell_step() const { return static_cast<size_t>(kernel.stride) * pool.stride; }
   bool pools() const { return pool.rows > 1 || pool.columns > 1; }
 };
 

@@ -6,7 +6,7 @@
 #include "learn/convolution.h"
 #include "learn/dense.h"
 #include "learn/descent.h"
-#include "learn/kernels.h"
+#include "learn/elementwise.h"
 #include "learn/pooling.h"
 
 namespace learn {
@@ -32,7 +32,7 @@ const float* Network::predict() {
     } else if (stage->kind == LayerKind::kConv) {
       conv_forward(*stage, weights, x, y, winners_ + stage->winners, scratch_);
     } else {
-      pool_forward(*stage, x, y);
+      pool_forward(*stage, x, y, winners_ + stage->winners);
     }
     activate(stage->activation, y, stage->outputs());
     x = y;
@@ -131,11 +131,11 @@ void Network::pass_back(size_t index, float* sample) {
     }
     return;
   }
-  memset(result, 0, before.outputs() * sizeof(float));
+  clear(result, before.outputs());
   if (stage.kind == LayerKind::kConv) {
     conv_backward(stage, weights, deltas, winners_ + stage.winners, result);
   } else {
-    pool_backward(stage, x, deltas, result);
+    pool_backward(stage, deltas, winners_ + stage.winners, result);
   }
   chain(before.activation, x, result, before.outputs(), result);
 }
@@ -161,7 +161,7 @@ bool Network::end_batch() {
 }
 
 void Network::forget_momentum() {
-  if (velocity_ != nullptr) fill(velocity_, parameter_count_, 0.0f);
+  if (velocity_ != nullptr) clear(velocity_, parameter_count_);
   coasting_ = false;
   seen_ = waiting_ = 0;
   planned_ = batch_;

@@ -142,9 +142,9 @@ bool Network::plan_memory(Arena& arena) {
     stage.deltas = static_cast<uint32_t>(floats);
     floats += stage.outputs();
     uint64_t wanted = 0;
+    stage.winners = static_cast<uint32_t>(winners);
+    if (stage.pools() || stage.kind == LayerKind::kPool) winners += stage.outputs();
     if (stage.kind == LayerKind::kConv) {
-      stage.winners = static_cast<uint32_t>(winners);
-      if (stage.pools()) winners += stage.outputs();
       wanted = (static_cast<uint64_t>(stage.fan_in) + 1) * kPanelKernels;
     } else if (index != 0) {
       wanted = stage.fan_in < kDenseStrip ? stage.fan_in : kDenseStrip;

@@ -1,45 +1,63 @@
 #include "learn/pooling.h"
 
-#include "learn/pack.h"
+#include "learn/maximum.h"
 
 namespace learn {
 namespace {
 
-// Calls visit() with the offset of each window's first largest input, in the order of the outputs.
-template <class Visit>
-LEARN_INLINE void each_winner(const Stage& stage, const float* x, Visit visit) {
-  const size_t channels = stage.units;
-  const size_t run = stage.pool.columns * channels;
-  const size_t input_row = stage.input_row();
-  const size_t span = stage.pool.rows * input_row;
-  for (size_t row = 0; row < stage.height; ++row) {
-    for (size_t column = 0; column < stage.width; ++column) {
-      const size_t corner = (row * input_row + column * channels) * stage.pool.stride;
-      for (size_t start = corner; start != corner + channels; ++start) {
-        size_t winner = start;
-        float best = x[start];
-        for (size_t first = start; first != start + span; first += input_row) {
-          for (size_t at = first; at != first + run; at += channels) {
-            if (x[at] > best) {
-              best = x[at];
-              winner = at;
-            }
-          }
-        }
-        visit(winner);
+// A job for sweep(): one window, over its channels.
+struct Maxima {
+  const float* x;
+  float* y;
+  uint16_t* winners;
+  size_t rows, columns, across, down;
+
+  template <int N>
+  LEARN_INLINE void step() {
+    float* const best = y;
+    Pack<N> values;
+    BankA::peek(values, x);
+    BankA::store(values, y);
+    clear_tags<N>(winners);
+    for (size_t row = 0, column = 1; row < rows; ++row, column = 0) {
+      for (; column < columns; ++column) {
+        BankA::peek(values, x + row * down + column * across);
+        offer(values, best, winners, static_cast<uint16_t>(row << 8 | column));
       }
     }
+    x += N;
+    winners += N;
   }
+};
+
+size_t corner(const Stage& stage, size_t row, size_t column) {
+  return (row * stage.input_row() + column * stage.units) * stage.pool.stride;
 }
 
 }  // namespace
 
-void pool_forward(const Stage& stage, const float* x, float* y) {
-  each_winner(stage, x, [&](size_t winner) { *y++ = x[winner]; });
+void pool_forward(const Stage& stage, const float* x, float* y, uint16_t* winners) {
+  Maxima job = {x, y, winners, stage.pool.rows, stage.pool.columns, stage.units, stage.input_row()};
+  for (size_t row = 0; row < stage.height; ++row) {
+    for (size_t column = 0; column < stage.width; ++column) {
+      job.x = x + corner(stage, row, column);
+      sweep<1>(job, stage.units);
+    }
+  }
 }
 
-void pool_backward(const Stage& stage, const float* x, const float* deltas, float* slopes) {
-  each_winner(stage, x, [&](size_t winner) { slopes[winner] += *deltas++; });
+void pool_backward(const Stage& stage, const float* deltas, const uint16_t* winners,
+                   float* slopes) {
+  const size_t across = stage.units, down = stage.input_row();
+  for (size_t row = 0; row < stage.height; ++row) {
+    for (size_t column = 0; column < stage.width; ++column) {
+      float* window = slopes + corner(stage, row, column);
+      for (size_t left = across; left != 0; --left, ++window) {
+        const size_t winner = *winners++;
+        window[(winner >> 8) * down + (winner & 0xFF) * across] += *deltas++;
+      }
+    }
+  }
 }
 
 }  // namespace learn
