@@ -143,6 +143,9 @@ class ConsoleApp(App[None]):
         self._unzoom()
         self._bluetooth_pane.activate(True)
 
+    def action_layer(self, step: int) -> None:
+        self._weights_pane.step_layer(step)
+
     def action_compare(self) -> None:
         self._weights_pane.next_view()
 

@@ -22,6 +22,8 @@ CONSOLE_KEYS = (
     _key("home", "scroll_log_to_end(-1)", "Go to the log's oldest line, or follow it", "home end"),
     _key("end", "scroll_log_to_end(1)"),
     _key("b", "bluetooth", "Choose a Bluetooth device to connect or disconnect; esc leaves"),
+    _key("left,h", "layer(-1)", "Step through the layers of a network's weights", "← → h l"),
+    _key("right,l", "layer(1)"),
     _key("w", "compare", "Show the weights before the last share, after it, the change, or live"),
     _key("z", "zoom", "Enlarge the log, the weights, the learning panes, or none"),
     _key("escape,x", "cancel", "Cancel the work under way", "esc x"),

@@ -45,7 +45,8 @@ def state(board: Board, fleet: Fleet) -> Row:
         row = [*work, muted(" · " if work else ""), ink(failure, theme.RED)]
     elif status.share_step is ShareStep.CONFIRMED and not work:
         row = [ink(f"✓ shared with {fleet.name_of(status.share_peer)}", theme.GREEN)]
-    labels = board.seen.model.labels if board.seen.model else ()
+    model = board.seen.model
+    labels = model.labels if model and model.classifies else ()
     if status.predictions and status.prediction < len(labels):
         row += [muted(" · saw "), ink(labels[status.prediction])]
     return row + [muted(f" · {note}") for note in _notes(status)]

@@ -1,50 +1,115 @@
-"""The selected board's learning curve."""
+"""The selected board's learning curves, and its own figures."""
 
 import math
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
+from typing import NamedTuple
 
+from tuiconsole.boards.board import Board
 from tuiconsole.boards.views import CurvePoint
 from tuiconsole.ui import theme
 from tuiconsole.ui.braille import Plot
-from tuiconsole.ui.cells import Row, ink, muted, notice, spread
+from tuiconsole.ui.cells import Row, ink, muted, notice, spread, width_of
 from tuiconsole.ui.panes.pane import Pane
+from tuiconsole.ui.panes.readings import loss_text, readings, sample_word
 
-_AXIS_WIDTH = len("100%┤")
+
+class _Measure(NamedTuple):
+    """Accuracy or loss. The first has the left axis, and a second the right."""
+
+    name: str  # of its training line
+    values: list[tuple[CurvePoint, float]]
+    low: float
+    high: float
+    written: Callable[[float], str]
+    line_colour: str
+    mark_colour: str
+
+    def series(self, kind: str) -> list[tuple[int, float]]:
+        return [(point.samples, value) for point, value in self.values if point.kind == kind]
+
+    def ticks(self, rows: int) -> list[str]:
+        step = (self.high - self.low) / max(1, rows - 1)
+        marked = (0, rows // 2, rows - 1) if rows > 4 else (0, rows - 1)
+        values = (self.low if 0 < y == rows - 1 else self.high - step * y for y in range(rows))
+        return [self.written(value) if y in marked else "" for y, value in enumerate(values)]
+
+    def legend(self) -> Row:
+        row: Row = []
+        for kind, name, sign, colour in (
+            ("train", self.name, "─", self.line_colour),
+            ("validate", "validate", "●", self.mark_colour),
+        ):
+            if series := self.series(kind):
+                latest = ink(self.written(series[-1][1]), colour, bold=True)
+                row += [ink(f" {sign} ", colour), muted(f"{name} "), latest]
+        return row
 
 
 class CurvePane(Pane):
     def inputs(self) -> Hashable:
-        points = self._points()
-        return self.titled(""), len(points), points[-1] if points else None
+        if (board := self.selection.board) is None:
+            return ()
+        points, model = board.seen.curve, board.seen.model
+        newest = points[-1] if points else None
+        return board.name, model, len(points), newest, readings(board, self.size.width)
 
     def draw(self, width: int, height: int) -> list[Row]:
-        points = self._points()
-        first = min((point.samples for point in points), default=0)
-        last = max((point.samples for point in points), default=0)
-        self.caption(self.titled("Learning"), f"{first:,} to {last:,} windows" if points else "")
-        if not points or width <= _AXIS_WIDTH or height < 2:
-            return notice("Accuracy is drawn here as the board learns.", width, height)
-        floor = min(0.8, math.floor(min(point.accuracy for point in points) * 5) / 5)
-        plot, legend = Plot(width - _AXIS_WIDTH, height - 1), []
-        for kind, sign, colour, draw in (
-            ("train", "─", theme.ACCENT, plot.line),
-            ("validate", "●", theme.ORANGE, plot.mark),
-        ):
-            if series := [point for point in points if point.kind == kind]:
-                xs = [(point.samples - first) / max(1, last - first) for point in series]
-                ys = [(point.accuracy - floor) / (1 - floor) for point in series]
-                draw(list(zip(xs, ys, strict=True)), colour)
-                latest = ink(f"{series[-1].accuracy:.0%}", colour, bold=True)
-                legend += [ink(f" {sign} ", colour), muted(f"{kind} "), latest]
-        rows = [[*_tick(y, height - 1, floor), *row] for y, row in enumerate(plot.rows())]
-        return [*rows, spread([], legend, width)]
-
-    def _points(self) -> Sequence[CurvePoint]:
         board = self.selection.board
-        return board.seen.curve if board else ()
+        measures = _measures(board) if board else []
+        figures = readings(board, width) if board else ""
+        foot = [spread([], [ink(figures)], width)] if figures else []
+        if not (board and measures):
+            self.caption(self.titled("Learning"))
+            room = height - len(foot)
+            rows = notice("Curves are drawn here as the board learns.", width, room)
+            return [*rows, *([] for _ in range(room - len(rows))), *foot]
+        counts = [point.samples for point in board.seen.curve]
+        first, last = min(counts), max(counts)
+        self.caption(self.titled("Learning"), f"{first:,} to {last:,} {sample_word(board)}")
+        foot[:0] = [spread([], measure.legend(), width) for measure in measures]
+        return _chart(measures, first, last, width, height - len(foot)) + foot
 
 
-def _tick(y: int, rows: int, floor: float) -> Row:
-    if y not in (0, rows // 2, rows - 1):
-        return [ink("│".rjust(_AXIS_WIDTH), theme.LINE)]
-    return [muted(f"{1 - (1 - floor) * y / max(1, rows - 1):4.0%}"), ink("┤", theme.LINE)]
+def _measures(board: Board) -> list[_Measure]:
+    points, model, measures = board.seen.curve, board.seen.model, []
+    if points and model and model.classifies:
+        scores = [(point, point.accuracy) for point in points]
+        floor = min(0.8, math.floor(min(score for _, score in scores) * 5) / 5)
+        measures.append(
+            _Measure("train", scores, floor, 1, "{:.0%}".format, theme.ACCENT, theme.ORANGE)
+        )
+    losses = [(point, point.loss) for point in points if math.isfinite(point.loss)]
+    # A readout that is solved, not descended, reports no loss.
+    if highest := max((loss for _, loss in losses), default=0):
+        measures.append(_Measure("loss", losses, 0, highest, loss_text, theme.VIOLET, theme.BLUE))
+    return measures
+
+
+def _chart(
+    measures: Sequence[_Measure], first: int, last: int, width: int, height: int
+) -> list[Row]:
+    if height < 1:
+        return []
+    left = _axis(measures[0], height, on_left=True)
+    right = _axis(measures[1], height, on_left=False) if measures[1:] else [[]] * height
+    plot = Plot(max(1, width - width_of(left[0] + right[0])), height)
+    for measure in reversed(measures):
+        span = measure.high - measure.low
+        for kind, draw, colour in (
+            ("train", plot.line, measure.line_colour),
+            ("validate", plot.mark, measure.mark_colour),
+        ):
+            points = [
+                ((samples - first) / max(1, last - first), (value - measure.low) / span)
+                for samples, value in measure.series(kind)
+            ]
+            draw(points, colour)
+    return [[*a, *row, *b] for a, row, b in zip(left, plot.rows(), right, strict=True)]
+
+
+def _axis(measure: _Measure, rows: int, on_left: bool) -> list[Row]:
+    ticks = measure.ticks(rows)
+    width, colour = max(map(len, ticks)), measure.line_colour
+    if on_left:
+        return [[ink(t.rjust(width), colour), ink("┤" if t else "│", theme.LINE)] for t in ticks]
+    return [[ink("├" if t else "│", theme.LINE), ink(t.ljust(width), colour)] for t in ticks]

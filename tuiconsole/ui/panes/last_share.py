@@ -2,30 +2,41 @@
 
 import time
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from tuiconsole.boards.board import Board
 from tuiconsole.boards.views import Heatmap
+from tuiconsole.ui.panes.layers import Layer
 
 # The steps of `share all` follow each other closely, and count as one share.
 _SAME_SHARE_SECONDS = 2
 
 
+class Picture(NamedTuple):
+    layer: Layer
+    heatmap: Heatmap
+
+
 @dataclass
 class LastShare:
-    before: Heatmap | None
+    before: Picture | None
     learned: tuple[int, int]  # the board's model and its own windows, which a share leaves alone
     active_at: float
     under_way: bool = True
-    after: Heatmap | None = None
+    after: Picture | None = None
 
     @property
-    def change(self) -> Heatmap | None:
-        if not (self.before and self.after) or self.before.cells.shape != self.after.cells.shape:
+    def change(self) -> Picture | None:
+        if not (self.before and self.after):
             return None
-        cells = self.after.cells - self.before.cells
-        return Heatmap(cells, float(np.abs(cells).max(initial=0)), self.after.full_shape)
+        before, after = self.before.heatmap, self.after.heatmap
+        if before.cells.shape != after.cells.shape:
+            return None
+        cells = after.cells - before.cells
+        scale = float(np.abs(cells).max(initial=0))
+        return Picture(self.after.layer, Heatmap(cells, scale, after.full_shape))
 
 
 class LastShares:
@@ -37,7 +48,7 @@ class LastShares:
         share, status = self._of.get(board), board.seen.status
         return share if share and status and status.model == share.learned[0] else None
 
-    def notice(self, board: Board, shown: Heatmap | None) -> None:
+    def notice(self, board: Board, shown: Picture | None) -> None:
         """Call it on every change, with the board's heatmap if that is on the screen."""
         if (status := board.seen.status) is None:
             return
@@ -54,10 +65,12 @@ class LastShares:
         else:
             self._of[board] = LastShare(shown, learned, now)
 
-    def offer(self, board: Board, current: Heatmap) -> None:
+    def offer(self, board: Board, current: Picture) -> None:
         """The first heatmap that is up to date once the share is over is the one after it."""
         share = self.of(board)
-        if share and share.before and share.after is None and not _sharing(board):
+        if not (share and share.before and share.before.layer == current.layer):
+            return
+        if share.after is None and not _sharing(board):
             share.after, share.under_way = current, False
 
 

@@ -2,17 +2,19 @@
 
 import math
 from collections.abc import Hashable
+from itertools import chain
 
 from rich.cells import cell_len, set_cell_size
 
 from tuiconsole.boards.views import Evaluation
 from tuiconsole.ui import theme
-from tuiconsole.ui.cells import Row, fit, ink, muted, notice
+from tuiconsole.ui.cells import Row, fit, ink, meter, muted, notice, spread, width_of
 from tuiconsole.ui.panes.pane import Pane
+from tuiconsole.ui.panes.readings import sample_word
 
 _WIDEST_LABEL = 10
 _NARROWEST_CELL = 3
-_SHADES = 8
+_SHADES = 16
 _SHORT_NAMES = {"accuracy": "acc.", "precision": "prec."}
 _ROWS_AROUND_MATRIX = 3
 _FEWEST_CLASSES = 3
@@ -32,29 +34,53 @@ class ScorePane(Pane):
     def draw(self, width: int, height: int) -> list[Row]:
         board = self.selection.board
         evaluation = board.seen.evaluation if board else None
-        if evaluation is None or not evaluation.labels:
+        if board is None or evaluation is None:
             self.caption(self.titled("Validation"))
             self.want_rows(_FEWEST_CLASSES + _ROWS_AROUND_MATRIX)
-            return notice("Validate a trained board to see its confusion matrix.", width, height)
-        tested_on = (evaluation.source, f"{evaluation.windows:,} windows")
+            return notice("Validate a trained board to see its scores.", width, height)
+        word = sample_word(board)
+        source = "" if evaluation.source == word else evaluation.source
+        tested_on = (source, f"{evaluation.windows:,} {word}")
         self.caption(self.titled("Validation"), " · ".join(filter(None, tested_on)))
-        rows = _matrix(evaluation, width, self._room()) + _figures(evaluation, width)
+        if evaluation.labels:
+            figures = _figures(evaluation, width)
+            room = self._room() + (len(figures) == 1)
+            rows = _matrix(evaluation, width, room)
+            rows = (rows or _weakest_classes(evaluation, width, room, self._enlarged)) + figures
+        else:
+            rows = _reconstruction(evaluation, width)
         self.want_rows(len(rows))
         return rows
 
+    @property
+    def _enlarged(self) -> bool:
+        return self.outer_size.width == self.screen.size.width
+
     def _room(self) -> int:
         """The most rows that the matrix may take from the curve above it."""
-        enlarged = self.outer_size.width == self.screen.size.width
-        curve = _ROWS_LEFT_WHEN_ENLARGED if enlarged else _ROWS_LEFT_FOR_CURVE
+        curve = _ROWS_LEFT_WHEN_ENLARGED if self._enlarged else _ROWS_LEFT_FOR_CURVE
         return max(_FEWEST_CLASSES, self.column_height - _ROWS_AROUND_MATRIX - curve)
 
 
+def _reconstruction(evaluation: Evaluation, width: int) -> list[Row]:
+    error = ink(f"{evaluation.loss:.4g}", bold=True)
+    auc = [muted("needs labelled anomalies")]
+    if evaluation.auc is not None:
+        figure = ink(f" {evaluation.auc:.3f}", bold=True)
+        auc = [*meter(evaluation.auc, width - len("AUC ") - figure.cell_length), figure]
+    return [
+        spread([muted("reconstruction error")], [error], width),
+        spread([muted("AUC")], auc, width),
+    ]
+
+
 def _matrix(evaluation: Evaluation, width: int, room: int) -> list[Row]:
+    """No rows if it does not fit."""
     labels = evaluation.labels
     margin = min(_WIDEST_LABEL, max(len("true ↓"), *map(cell_len, labels)))
     cell = (width - margin - 1) // len(labels)
     if len(labels) > room or cell < max(_NARROWEST_CELL, len(str(evaluation.confusion.max()))):
-        return _weakest_classes(evaluation, width, room)
+        return []
     tall = 3 if room >= 5 * len(labels) else 1
     # Columns with room for a word show where it was cut; narrower ones are initials anyway.
     shorten = fit if cell > 2 * _NARROWEST_CELL else set_cell_size
@@ -65,25 +91,32 @@ def _matrix(evaluation: Evaluation, width: int, room: int) -> list[Row]:
             worded = y == tall // 2
             row = [ink(fit(labels[true] if worded else "", margin, right=True) + " ")]
             for predicted, count in enumerate(counts):
-                share = math.ceil(_SHADES * count / max(1, sum(counts))) / _SHADES
+                # By square root: among many classes, the common mistakes are still small shares.
+                share = math.ceil(_SHADES * math.sqrt(count / max(1, sum(counts)))) / _SHADES
                 hue = theme.ACCENT if predicted == true else theme.ORANGE
-                shade = theme.blend(theme.SURFACE, hue, 0.2 + 0.7 * share if count else 0)
-                colour = theme.BACKGROUND if share > 0.5 else theme.TEXT if count else theme.MUTED
+                shade = theme.blend(theme.SURFACE, hue, 0.9 * share)
+                colour = theme.BACKGROUND if share > 0.6 else theme.TEXT if count else theme.MUTED
                 text = _centred(str(count or "·") if worded else "", cell)
                 row.append(ink(text, colour, on=shade, bold=bool(count)))
             rows.append(row)
     return [*rows, []] if tall > 1 else rows
 
 
-def _weakest_classes(evaluation: Evaluation, width: int, room: int) -> list[Row]:
+def _weakest_classes(evaluation: Evaluation, width: int, room: int, enlarged: bool) -> list[Row]:
     """Stands in for a matrix that does not fit."""
     totals = evaluation.confusion.sum(axis=1).tolist()
     right = evaluation.confusion.diagonal().tolist()
     classes = zip(evaluation.labels, right, totals, strict=True)
     recalls = sorted((hits / total, label) for label, hits, total in classes if total)
+    widest = min(_WIDEST_LABEL, max(map(cell_len, evaluation.labels)))
+    across = max(1, (width + 2) // (widest + len(":100%  ")))
+    entries = [
+        [muted(fit(label, widest, right=True) + ":"), ink(f"{share:4.0%}  ")]
+        for share, label in recalls[: across * max(1, room - 2)]
+    ]
     return [
-        [muted("lowest recall (z for the matrix)")],
-        *([ink(fit(label, width - 5)), ink(f"{share:5.0%}")] for share, label in recalls[:room]),
+        [muted("lowest recall" + ("" if enlarged else " (z: the matrix)"))],
+        *(list(chain(*entries[at : at + across])) for at in range(0, len(entries), across)),
     ]
 
 
@@ -94,6 +127,13 @@ def _figures(evaluation: Evaluation, width: int) -> list[Row]:
         "recall": evaluation.recall,
         "F1": evaluation.f1,
     }
+    line = [
+        part
+        for name, value in figures.items()
+        for part in (muted(f"  {name} "), ink(f"{value:.1%}", bold=True))
+    ]
+    if width_of(line) <= width:
+        return [spread([], line, width)]
     size = (width + 1) // len(figures)
     names = (name if size > len("precision") else _SHORT_NAMES.get(name, name) for name in figures)
     return [
