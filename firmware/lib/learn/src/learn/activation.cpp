@@ -23,14 +23,6 @@ LEARN_INLINE float scaled_tanh(float x) {
 
 LEARN_INLINE float sigmoid(float x) { return scaled_tanh<2>(x) + 0.5f; }
 
-// On the bits: comparing floats takes a Cortex-M twice as many instructions, and a PC a branch.
-void relu(float* values, size_t count) {
-  for (const float* const end = values + count; values != end; ++values) {
-    const uint32_t bits = bits_of(*values);
-    *values = float_of(bits & ~(0u - (bits >> 31)));
-  }
-}
-
 }  // namespace
 
 void activate(Activation activation, float* values, size_t count) {
@@ -42,7 +34,9 @@ void activate(Activation activation, float* values, size_t count) {
       transform<scaled_tanh<1>>(values, count);
       break;
     case Activation::kRelu:
-      relu(values, count);
+      // Clears every float whose sign is set, so that chain() need only look for +0.
+      zip_bits(values, values, count, values,
+               [](uint32_t x, uint32_t) { return x & ~(0u - (x >> 31)); });
       break;
     case Activation::kSoftmax:
       softmax(values, count);
@@ -72,10 +66,8 @@ void chain(Activation activation, const float* values, const float* slopes, size
           [](float slope, float y) { return multiply_add(-slope * y, y, slope); });
       break;
     case Activation::kRelu:
-      for (const float* const end = values + count; values != end;) {
-        const uint32_t slope = bits_of(*slopes++);
-        *deltas++ = float_of(bits_of(*values++) != 0 ? slope : 0);
-      }
+      zip_bits(slopes, values, count, deltas,
+               [](uint32_t slope, uint32_t y) { return y != 0 ? slope : 0; });
       break;
     case Activation::kSoftmax:
     case Activation::kLinear:

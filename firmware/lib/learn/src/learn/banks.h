@@ -14,43 +14,50 @@ namespace learn {
 // only to and from consecutive registers, which a bank names. A register's name cannot be a
 // template argument, hence the macros.
 // clang-format off
-#define LEARN_EACH1(F, a, ...) F(a, 0)
-#define LEARN_EACH2(F, a, b, ...) F(a, 0) F(b, 1)
-#define LEARN_EACH3(F, a, b, c, ...) F(a, 0) F(b, 1) F(c, 2)
-#define LEARN_EACH4(F, a, b, c, d, ...) F(a, 0) F(b, 1) F(c, 2) F(d, 3)
-#define LEARN_EACH5(F, a, b, c, d, e, ...) LEARN_EACH4(F, a, b, c, d, e) F(e, 4)
-#define LEARN_EACH6(F, a, b, c, d, e, f, ...) LEARN_EACH5(F, a, b, c, d, e, f) F(f, 5)
-#define LEARN_EACH7(F, a, b, c, d, e, f, g, h) LEARN_EACH6(F, a, b, c, d, e, f, g) F(g, 6)
-#define LEARN_EACH8(F, a, b, c, d, e, f, g, h) LEARN_EACH7(F, a, b, c, d, e, f, g, h) F(h, 7)
+#define LEARN_EACH1(FIRST, NEXT, a, ...) FIRST(a, 0)
+#define LEARN_EACH2(FIRST, NEXT, a, b, ...) FIRST(a, 0) NEXT(b, 1)
+#define LEARN_EACH3(FIRST, NEXT, a, b, c, ...) FIRST(a, 0) NEXT(b, 1) NEXT(c, 2)
+#define LEARN_EACH4(FIRST, NEXT, a, b, c, d, ...) FIRST(a, 0) NEXT(b, 1) NEXT(c, 2) NEXT(d, 3)
+#define LEARN_EACH5(FIRST, NEXT, a, b, c, d, e, ...) \
+  LEARN_EACH4(FIRST, NEXT, a, b, c, d, e) NEXT(e, 4)
+#define LEARN_EACH6(FIRST, NEXT, a, b, c, d, e, f, ...) \
+  LEARN_EACH5(FIRST, NEXT, a, b, c, d, e, f) NEXT(f, 5)
+#define LEARN_EACH7(FIRST, NEXT, a, b, c, d, e, f, g, h) \
+  LEARN_EACH6(FIRST, NEXT, a, b, c, d, e, f, g) NEXT(g, 6)
+#define LEARN_EACH8(FIRST, NEXT, a, b, c, d, e, f, g, h) \
+  LEARN_EACH7(FIRST, NEXT, a, b, c, d, e, f, g, h) NEXT(h, 7)
+#define LEARN_EACH(N, DO, ...) LEARN_EACH##N(DO, DO, __VA_ARGS__)
 #define LEARN_DECLARE(s, i) register float s __asm__(#s);
 #define LEARN_READ(s, i) const float lane##i = Lane<i>::of(pack);
 #define LEARN_PLACE(s, i) register float s __asm__(#s) = lane##i;
 #define LEARN_WRITE(s, i) Lane<i>::of(pack) = s;
-#define LEARN_OUT(s, i) "=t"(s),
-#define LEARN_IN(s, i) "t"(s),
+#define LEARN_OUT(s, i) "=t"(s)
+#define LEARN_AND_OUT(s, i) , "=t"(s)
+#define LEARN_IN(s, i) "t"(s)
+#define LEARN_AND_IN(s, i) , "t"(s)
 #define LEARN_MOVES(N, list, ...) \
   static LEARN_INLINE void load(Pack<N>& pack, const float*& from) { \
     const float* at = from; \
-    LEARN_EACH##N(LEARN_DECLARE, __VA_ARGS__) \
+    LEARN_EACH(N, LEARN_DECLARE, __VA_ARGS__) \
     __asm__ volatile("vldmia %[at]!, {" list "}" \
-                     : LEARN_EACH##N(LEARN_OUT, __VA_ARGS__) [at] "+r"(at) : : "memory"); \
-    LEARN_EACH##N(LEARN_WRITE, __VA_ARGS__) \
+                     : LEARN_EACH##N(LEARN_OUT, LEARN_AND_OUT, __VA_ARGS__), [at] "+r"(at) \
+                     : : "memory"); \
+    LEARN_EACH(N, LEARN_WRITE, __VA_ARGS__) \
     from = at; \
   } \
   static LEARN_INLINE void peek(Pack<N>& pack, const float* at) { \
-    int unused; /* ends the list of outputs */ \
-    LEARN_EACH##N(LEARN_DECLARE, __VA_ARGS__) \
+    LEARN_EACH(N, LEARN_DECLARE, __VA_ARGS__) \
     __asm__ volatile("vldmia %[at], {" list "}" \
-                     : LEARN_EACH##N(LEARN_OUT, __VA_ARGS__) "=X"(unused) \
+                     : LEARN_EACH##N(LEARN_OUT, LEARN_AND_OUT, __VA_ARGS__) \
                      : [at] "r"(at) : "memory"); \
-    LEARN_EACH##N(LEARN_WRITE, __VA_ARGS__) \
+    LEARN_EACH(N, LEARN_WRITE, __VA_ARGS__) \
   } \
   static LEARN_INLINE void store(Pack<N> pack, float*& to) { \
     float* at = to; \
-    LEARN_EACH##N(LEARN_READ, __VA_ARGS__) \
-    LEARN_EACH##N(LEARN_PLACE, __VA_ARGS__) \
-    __asm__ volatile("vstmia %[at]!, {" list "}" \
-                     : [at] "+r"(at) : LEARN_EACH##N(LEARN_IN, __VA_ARGS__) "i"(0) : "memory"); \
+    LEARN_EACH(N, LEARN_READ, __VA_ARGS__) \
+    LEARN_EACH(N, LEARN_PLACE, __VA_ARGS__) \
+    __asm__ volatile("vstmia %[at]!, {" list "}" : [at] "+r"(at) \
+                     : LEARN_EACH##N(LEARN_IN, LEARN_AND_IN, __VA_ARGS__) : "memory"); \
     to = at; \
   }
 #define LEARN_BANK(Name, a, b, c, d, e, f, g, h) \

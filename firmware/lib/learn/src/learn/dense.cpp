@@ -24,9 +24,9 @@ struct RowPair {
   }
 };
 
-// Rows share each load of the input.
-template <int Pairs>
-struct Rows {
+// Jobs for sweep(). The more rows share each load of the input, the better: six use every register
+// that can hold a pointer.
+struct SixRows {
   const float* x;
   RowPair a, b, c;
 
@@ -35,8 +35,20 @@ struct Rows {
     Pack<N> inputs;
     BankA::load(inputs, x);
     a.add(inputs);
-    if (Pairs > 1) b.add(inputs);
-    if (Pairs > 2) c.add(inputs);
+    b.add(inputs);
+    c.add(inputs);
+  }
+};
+
+struct TwoRows {
+  const float* x;
+  RowPair a;
+
+  template <int N>
+  LEARN_INLINE void step() {
+    Pack<N> inputs;
+    BankA::load(inputs, x);
+    a.add(inputs);
   }
 };
 
@@ -79,7 +91,7 @@ void dense_forward(const Stage& stage, const float* weights, const float* x, flo
   const float* bias = weights + stage.weight_count();
   size_t rows = stage.units;
   for (; rows >= 6; rows -= 6, bias += 6) {
-    Rows<3> job = {x,
+    SixRows job = {x,
                    {weights, columns, bias, 1},
                    {weights + 2 * columns, columns, bias + 2, 1},
                    {weights + 4 * columns, columns, bias + 4, 1}};
@@ -94,8 +106,7 @@ void dense_forward(const Stage& stage, const float* weights, const float* x, flo
   }
   while (rows != 0) {
     const size_t second = rows > 1 ? 1 : 0;  // a last, odd row pairs with itself
-    const RowPair pair(weights, second * columns, bias, second);
-    Rows<1> job = {x, pair, pair, pair};
+    TwoRows job = {x, {weights, second * columns, bias, second}};
     sweep<2>(job, columns);
     y[0] = job.a.p.total();
     y[second] = job.a.q.total();

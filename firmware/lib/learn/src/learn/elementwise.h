@@ -2,6 +2,7 @@
 #pragma once
 
 #include "learn/banks.h"
+#include "learn/scalar.h"
 
 namespace learn {
 
@@ -36,6 +37,25 @@ LEARN_INLINE void zip(const float* a, const float* b, size_t count, float* out, 
   for (size_t left = count % 4; left != 0; --left) *out++ = function(*a++, *b++);
 }
 
+// The same, on the floats' bits, which spares moving them to and from a floating-point unit.
+template <class Function>
+LEARN_INLINE void zip_bits(const float* a, const float* b, size_t count, float* out,
+                           Function function) {
+  for (size_t blocks = count / 4; blocks != 0; --blocks, a += 4, b += 4, out += 4) {
+    const uint32_t p = function(bits_of(a[0]), bits_of(b[0]));
+    const uint32_t q = function(bits_of(a[1]), bits_of(b[1]));
+    const uint32_t r = function(bits_of(a[2]), bits_of(b[2]));
+    const uint32_t s = function(bits_of(a[3]), bits_of(b[3]));
+    out[0] = float_of(p);
+    out[1] = float_of(q);
+    out[2] = float_of(r);
+    out[3] = float_of(s);
+  }
+  for (size_t left = count % 4; left != 0; --left) {
+    *out++ = float_of(function(bits_of(*a++), bits_of(*b++)));
+  }
+}
+
 template <float (*Function)(float)>
 struct OfFirst {
   LEARN_INLINE float operator()(float a, float) const { return Function(a); }
@@ -55,11 +75,13 @@ LEARN_INLINE void transform(float* values, size_t count) {
 
 // A small C library's memset() stores one byte at a time.
 inline void clear(float* values, size_t count) {
-  const Pack<8> zeros = {};
+  static const float kZeros[8] = {};
+  Pack<8> zeros;
+  BankA::peek(zeros, kZeros);
   for (size_t blocks = count / 8; blocks != 0; --blocks) BankA::store(zeros, values);
   if (count & 4) BankA::store(zeros.low, values);
-  if (count & 2) BankA::store(Pack<2>(), values);
-  if (count & 1) *values = 0.0f;
+  if (count & 2) values[0] = values[1] = 0.0f;
+  if (count & 1) values[count & 2] = 0.0f;
 }
 
 }  // namespace learn

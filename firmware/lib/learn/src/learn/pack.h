@@ -24,6 +24,16 @@ LEARN_INLINE float multiply_add(float a, float b, float sum) {
 #endif
 }
 
+// sum += a * b, for the inner loops.
+LEARN_INLINE void accumulate(float& sum, float a, float b) {
+#ifdef LEARN_VFP
+  // Left to itself, the compiler reorders these and then moves the sums between registers.
+  __asm__ volatile("vfma.f32 %0, %1, %2" : "+t"(sum) : "t"(a), "t"(b));
+#else
+  sum = multiply_add(a, b, sum);
+#endif
+}
+
 constexpr int low_half(int n) { return n > 4 ? 4 : n / 2; }
 
 // Halves, not an array, so that every operation unrolls at any level of optimisation.
@@ -53,12 +63,7 @@ LEARN_INLINE void add_product(Pack<4>& sum, const Pack<4>& x, float scale) {
 
 // sum += x * scale
 LEARN_INLINE void add_product(Pack<1>& sum, const Pack<1>& x, float scale) {
-#ifdef LEARN_VFP
-  // Left to itself, the compiler reorders these and then moves the sums between registers.
-  __asm__ volatile("vfma.f32 %0, %1, %2" : "+t"(sum.value) : "t"(x.value), "t"(scale));
-#else
-  sum.value = multiply_add(x.value, scale, sum.value);
-#endif
+  accumulate(sum.value, x.value, scale);
 }
 template <int N>
 LEARN_INLINE void add_product(Pack<N>& sum, const Pack<N>& x, float scale) {
@@ -81,8 +86,8 @@ struct Dot {
 // p += a . x and q += b . y, in turns, so that a multiply-add need not wait for the one before.
 LEARN_INLINE void add_dots(Dot& p, const Pack<1>& a, const Pack<1>& x, Dot& q, const Pack<1>& b,
                            const Pack<1>& y) {
-  p.sum = multiply_add(a.value, x.value, p.sum);
-  q.sum = multiply_add(b.value, y.value, q.sum);
+  accumulate(p.sum, a.value, x.value);
+  accumulate(q.sum, b.value, y.value);
 }
 #ifdef LEARN_SIMD
 LEARN_INLINE void add_dots(Dot& p, const Pack<4>& a, const Pack<4>& x, Dot& q, const Pack<4>& b,
@@ -111,12 +116,13 @@ LEARN_INLINE void decay(Pack<N>& x, float factor) {
 }
 
 #ifdef LEARN_VFP
-template <int I>
+template <int Index>
 struct Lane {
   static LEARN_INLINE float& of(Pack<1>& pack) { return pack.value; }
   template <int N>
   static LEARN_INLINE float& of(Pack<N>& pack) {
-    return I < low_half(N) ? Lane<I>::of(pack.low) : Lane<I - low_half(N)>::of(pack.high);
+    return Index < low_half(N) ? Lane<Index>::of(pack.low)
+                               : Lane<Index - low_half(N)>::of(pack.high);
   }
 };
 #endif
