@@ -71,3 +71,12 @@ async def test_the_button_steps_through_the_modes(fleet):
         await fleet.simulated[0].press(0.2)
         await board.until(lambda status, mode=mode: status.mode is mode)
     assert board.seen.status.led is wire.Led.BOTH
+
+
+async def test_the_console_falls_back_to_usb_when_the_button_turns_the_radio_off(fleet):
+    (board,) = await fleet.add_simulated(1)
+    await board.use_link("ble")
+    await fleet.simulated[0].press(0.2)
+    await eventually(lambda: not board.connected)
+    await fleet.reconnect(board)
+    assert (board.connection.link.kind, board.seen.status.mode) == ("usb", Mode.USB)

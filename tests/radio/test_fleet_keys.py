@@ -92,7 +92,10 @@ async def test_rotation_reaches_an_absent_board_when_it_returns(fleet):
     assert await keys.rotate([present]) == [present]
     with pytest.raises(TuiconsoleError, match="keys differ"):
         await share(present, absent, by_radio=True)
-    assert await keys.on_first_contact(absent)
+    await absent.use_link("ble")
+    await absent.use_link("usb")
+    await absent.disconnect()
+    await fleet.reconnect(absent)
     await share(present, absent, by_radio=True)
 
 

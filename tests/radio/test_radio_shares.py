@@ -119,3 +119,35 @@ async def test_a_peer_whose_radio_is_off_is_named(fleet):
         await share(a, b, by_radio=True)
     await share(a, b)
     assert (fleet.air.packets, len(set(await hashes([a, b])))) == (0, 1)
+
+
+async def test_an_automatic_share_never_answers_for_an_ordered_one(fleet):
+    a, b, c = await boards_with(fleet, tiny(), 1, 2, 3)
+    await b.select_model(tiny(seed=2))
+    await a.connection.ask(wire.StartShare(b.number, True, 0, 77))
+    await a.auto_share(seconds=1)
+    status = await a.until(lambda s: s.share_step is ShareStep.CONFIRMED)
+    assert (status.share_peer, status.order, status.order_step) == (c.number, 77, ShareStep.FAILED)
+    with pytest.raises(TuiconsoleError, match="different models"):
+        await share(a, b, by_radio=True)
+
+
+@pytest.mark.parametrize("packets", [0, 5, 30])
+async def test_a_cancelled_share_makes_way_for_one_with_another_peer(fleet, packets):
+    a, b, c = await boards_with(fleet, tiny(), 1, 2, 3)
+    fleet.air.real_time, fleet.air.interval_ms = True, 5
+    await a.connection.ask(wire.StartShare(b.number, True, 0))
+    await eventually(lambda: fleet.air.packets >= packets)
+    await a.stop()
+    await share(a, c, by_radio=True)
+    assert await a.weights_sha256() == await c.weights_sha256()
+
+
+async def test_averaged_models_that_share_by_themselves_end_with_equal_hashes(fleet):
+    boards = await boards_with(fleet, tiny("posture-sgd"), 1, 2, 3, 4, 5)
+    for board in boards:
+        await board.auto_share(seconds=1)
+    async with asyncio.timeout(100):
+        while len(set(await hashes(boards))) > 1:
+            await asyncio.sleep(0.05)
+    assert (await boards[0].refresh()).pooled == 15 * 8

@@ -1,6 +1,7 @@
 """CMD_SHARE_WEIGHTS: between two boards, and across a fleet."""
 
 import asyncio
+import random
 import time
 from collections.abc import Sequence
 
@@ -8,14 +9,16 @@ from tuiconsole.boards.board import Board, Progress
 from tuiconsole.boards.exchange import RefusedError
 from tuiconsole.boards.together import together
 from tuiconsole.errors import InputError, LinkError, TuiconsoleError
+from tuiconsole.links.sealed_link import KeyRefusedError
 from tuiconsole.wire import messages as wire
 from tuiconsole.wire.faults import Fault
 
 # A board that gets its own lost data back has news for all, which takes another pass.
 _PASSES = 3
 _ATTEMPTS = 3
-_PASSING_FAULTS = (Fault.LINK_DROPPED, Fault.PEER_SILENT, Fault.PEER_NOT_FOUND)
+_PASSING_FAULTS = (Fault.LINK_DROPPED, Fault.PEER_SILENT, Fault.PEER_NOT_FOUND, Fault.NO_SESSION)
 _RETURN_SECONDS = 120
+_LET_GO = "let go for a share"
 
 
 async def share(central: Board, peripheral: Board, by_radio: bool | None = None) -> None:
@@ -25,18 +28,25 @@ async def share(central: Board, peripheral: Board, by_radio: bool | None = None)
     """
     if central is peripheral:
         raise InputError(f"{central.name} cannot share with itself.")
+    for board in (central, peripheral):
+        if board.connection.problem == _LET_GO:
+            await _come_back(board)
     if by_radio is None:
         by_radio = can_use_radio([central, peripheral])
     async with (
         central.doing(f"share with {peripheral.name}"),
         peripheral.doing(f"share with {central.name}"),
     ):
-        await (_by_radio if by_radio else _carry)(central, peripheral)
+        # Boards share by themselves too, so this share's outcome is filed under a number.
+        order = random.getrandbits(32) | 1
+        await (_by_radio if by_radio else _carry)(central, peripheral, order)
         status, _ = await together([central.refresh(), peripheral.refresh()])
-    if status.share_step is not wire.ShareStep.CONFIRMED:
-        failure = wire.Failure(status.share_fault, status.share_a, status.share_b)
+    if status.order != order or status.order_step is not wire.ShareStep.CONFIRMED:
+        failure = wire.Failure(status.order_fault, status.order_a, status.order_b)
+        if status.order != order:
+            failure = wire.Failure(Fault.NO_SESSION)
         detail = ""
-        if status.share_step is wire.ShareStep.UNCONFIRMED:
+        if status.order_step is wire.ShareStep.UNCONFIRMED:
             detail = f"; {central.name} has merged, so share again to confirm it"
         if failure.fault is Fault.DIFFERENT_MODELS:
             detail = f" ({'; '.join(central.model.differences(peripheral.model))})"
@@ -126,22 +136,26 @@ async def _share_with_retries(central: Board, peripheral: Board, by_radio: bool 
     return await share(central, peripheral, by_radio)
 
 
-async def _by_radio(central: Board, peripheral: Board) -> None:
+async def _by_radio(central: Board, peripheral: Board, order: int) -> None:
     """The console gives the command and collects the outcome; no data passes through it."""
-    await central.connection.ask(wire.StartShare(peripheral.number, True, 0))
+    await central.connection.ask(wire.StartShare(peripheral.number, True, 0, order))
     # A board holds one radio link at a time. The central is silent until the share is over, so
     # coming back to it first cannot take the peripheral from it.
     away = [board for board in (central, peripheral) if board.connection.link.kind == "ble"]
     try:
         await together(board.disconnect() for board in away)
-        for board in (central, peripheral):
-            if board in away:
-                await _come_back(board)
-            await board.until(lambda status: not status.sharing)
+        if central in away:
+            await _come_back(central)
+        await central.until(lambda s: s.order != order or s.order_step >= wire.ShareStep.CONFIRMED)
+        if peripheral in away:
+            await _come_back(peripheral)
+        await peripheral.until(lambda s: not s.sharing or s.share_peer != central.number)
     finally:
         for board in away:
             if not board.connected:
-                board.connection.problem = "let go for a share"
+                board.connection.problem = _LET_GO
+                note = "is out of the console's reach, and may still finish the share"
+                board.connection.log.add(board.name, "note", note)
 
 
 async def _come_back(board: Board) -> None:
@@ -149,15 +163,15 @@ async def _come_back(board: Board) -> None:
     while True:
         try:
             return await board.connect()
-        except LinkError:
-            if time.monotonic() > deadline:
+        except LinkError as error:
+            if isinstance(error, KeyRefusedError) or time.monotonic() > deadline:
                 raise
             await asyncio.sleep(0.1)
 
 
-async def _carry(central: Board, peripheral: Board) -> None:
+async def _carry(central: Board, peripheral: Board, order: int) -> None:
     """The console stands in for the radio: it passes frames on and reads none of them."""
-    start = wire.StartShare(peripheral.number, False, peripheral.connection.chunk)
+    start = wire.StartShare(peripheral.number, False, peripheral.connection.chunk, order)
     await central.connection.ask(start)
     frame = b""
     try:

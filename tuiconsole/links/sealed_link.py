@@ -60,10 +60,10 @@ class SealedLink:
         proven: asyncio.Future[Exception | None] = loop.create_future()
 
         def fail(cause: str, error: Exception | None = None) -> None:
-            if proven.done():
-                on_lost(cause)
-            else:
+            if not proven.done():
                 proven.set_result(error or LinkError(f"{self.address}: {cause}."))
+            elif proven.result() is None:
+                on_lost(cause)
 
         def on_packet(packet: bytes) -> None:
             try:

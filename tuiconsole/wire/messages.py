@@ -162,6 +162,11 @@ class Status(Record, frozen=True):
     share_fault: Fault
     share_a: U32
     share_b: U32
+    order: U32
+    order_step: ShareStep
+    order_fault: Fault
+    order_a: U32
+    order_b: U32
 
     @property
     def sharing(self) -> bool:
@@ -388,12 +393,16 @@ class ConfirmMode(Request[Done], frozen=True):
 
 
 class StartShare(Request[Done], frozen=True):
-    """CMD_SHARE_WEIGHTS: the board becomes the central of a share with `peer`."""
+    """CMD_SHARE_WEIGHTS: the board becomes the central of a share with `peer`.
+
+    The status keeps this share's outcome under `order`, whatever shares follow by themselves.
+    """
 
     code = 19
     peer: U64
     by_radio: bool
     peer_payload: U16
+    order: U32 = 0
 
 
 class Carry(Request[Carried], frozen=True):

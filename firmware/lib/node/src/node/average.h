@@ -1,6 +1,7 @@
 // Weights that merge by their mean, each side weighed by the batches that the other lacks.
 #pragma once
 
+#include "node/crc32.h"
 #include "node/pool.h"
 
 namespace node {
@@ -9,6 +10,9 @@ class Average final : public Pool {
  public:
   void lay_out(learn::Arena& arena, size_t capacity, float* weights, size_t count);
 
+  uint32_t fold_in_order_of_merges(uint32_t crc) const override {
+    return crc32(bytes_at(weights_, incoming_bytes()), crc);
+  }
   void reset(uint32_t stint) override { start(mine_->self, stint); }
   Failure forget(uint64_t) override { return failure(Fault::kCannotForget); }
   size_t incoming_bytes() const override { return count_ * sizeof(float); }

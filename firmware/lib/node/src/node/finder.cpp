@@ -9,19 +9,16 @@ constexpr uint32_t kSeekMs = 8000;
 // A hunt ends when no board with other data has been heard for this long.
 constexpr uint32_t kQuietMs = 2000;
 constexpr uint32_t kJitterMs = 500;
-// Peers that keep learning, or keep failing, must not hold the radio for ever.
-constexpr uint8_t kSharesPerHunt = 24;
 
 }  // namespace
 
 void Finder::poll(Radio& radio) {
   dialling_ = radio.state() == Radio::State::kConnecting;
-  const bool leading = board_.share.leading() && board_.share.by_radio();
-  if (leading) {
+  if (dialling_ && !call_stands()) {
+    radio.disconnect();
+  } else if (board_.share.leading() && board_.share.by_radio()) {
     seek(radio);
   } else {
-    seeking_ = false;
-    if (dialling_) radio.disconnect();
     hunt(radio);
   }
   advertise(radio);
@@ -30,9 +27,22 @@ void Finder::poll(Radio& radio) {
 bool Finder::on_link(Radio& radio) {
   scan(radio, false);
   const bool dialled = dialling_;
-  seeking_ = seeking_ && !dialled;
   dialling_ = false;
   return dialled;
+}
+
+void Finder::dial(Radio& radio) {
+  radio.connect();
+  dialling_ = true;
+  called_for_ = board_.share.serial();
+  scan(radio, false);
+}
+
+bool Finder::shuns(uint64_t board) const {
+  for (uint64_t shunned : shunned_) {
+    if (shunned == board) return true;
+  }
+  return false;
 }
 
 void Finder::scan(Radio& radio, bool on) {
@@ -59,6 +69,7 @@ void Finder::advertise(Radio& radio) {
       for (const Origin& origin : model.pool().offer()) {
         held = crc32(bytes_at(&origin, offsetof(Origin, digest)), held);
       }
+      held = model.pool().fold_in_order_of_merges(held);
       advert_.group = board_.settings.tag(bytes_at(&fingerprint, sizeof fingerprint));
       advert_.state = board_.settings.tag(bytes_at(&held, sizeof held));
     }
@@ -69,10 +80,10 @@ void Finder::advertise(Radio& radio) {
 
 void Finder::seek(Radio& radio) {
   const uint32_t now = radio.now_ms();
-  if (!seeking_) seeking_since_ms_ = now;
+  if (seeking_for_ != board_.share.serial()) seeking_since_ms_ = now;
+  seeking_for_ = board_.share.serial();
   // An unasked share gets one attempt: its peer may be calling this board.
-  const bool attempt_failed = seeking_ && !dialling_ && board_.share.unasked();
-  seeking_ = true;
+  const bool attempt_failed = !dialling_ && board_.share.unasked();
   if (attempt_failed || now - seeking_since_ms_ > kSeekMs) {
     scan(radio, false);
     board_.share.give_up(Fault::kPeerNotFound);
@@ -82,10 +93,7 @@ void Finder::seek(Radio& radio) {
   scan(radio, true);
   Advert heard;
   while (radio.hear(heard)) {
-    if (heard.board != board_.share.peer()) continue;
-    radio.connect();
-    dialling_ = true;
-    return scan(radio, false);
+    if (heard.board == board_.share.peer()) return dial(radio);
   }
 }
 
@@ -117,29 +125,25 @@ void Finder::hunt(Radio& radio) {
     hunting_ = true;
     hunt_shares_ = 0;
     hunt_from_ms_ = 0;
-    shunned_ = 0;
+    memset(shunned_, 0, sizeof shunned_);
   }
   if (!hunting_) return scan(radio, false);
   if (hunt_from_ms_ == 0) {
     // Boards with the same schedule would otherwise all call at once.
     hunt_from_ms_ = (now + board_.port.entropy() % kJitterMs) | 1u;
-    if (hunt_shares_ > 0 && board_.share.refused()) shunned_ = board_.share.peer();
+    if (hunt_shares_ > 0 && board_.share.refused()) shunned_[hunt_shares_] = board_.share.peer();
   }
   scan(radio, true);
   const int32_t elapsed = static_cast<int32_t>(now - hunt_from_ms_);
   Advert heard;
   while (radio.hear(heard)) {
     if (elapsed < 0 || heard.group != advert_.group || heard.state == advert_.state ||
-        heard.board == shunned_ ||
-        failed(board_.share_by_radio(heard.board, Carrier::kRadioUnasked))) {
+        shuns(heard.board) || failed(board_.share_by_radio(heard.board, Carrier::kRadioUnasked))) {
       continue;
     }
     hunting_ = ++hunt_shares_ < kSharesPerHunt;
     hunt_from_ms_ = 0;
-    seeking_ = dialling_ = true;
-    seeking_since_ms_ = now;
-    radio.connect();
-    return scan(radio, false);
+    return dial(radio);
   }
   hunting_ = elapsed < static_cast<int32_t>(kQuietMs);
 }

@@ -189,7 +189,12 @@ struct Status {
   Fault share_fault;
   uint32_t share_a;
   uint32_t share_b;
-  template <class Visitor> void fields(Visitor& visit) { visit(model); visit(revision); visit(saved); visit(samples); visit(pooled); visit(job); visit(job_windows); visit(job_fault); visit(tried); visit(right); visit(scored); visit(predictions); visit(prediction); visit(mode); visit(led); visit(auto_batches); visit(auto_seconds); visit(bad_frames); visit(shares); visit(share_step); visit(share_peer); visit(share_percent); visit(share_fault); visit(share_a); visit(share_b); }
+  uint32_t order;
+  ShareStep order_step;
+  Fault order_fault;
+  uint32_t order_a;
+  uint32_t order_b;
+  template <class Visitor> void fields(Visitor& visit) { visit(model); visit(revision); visit(saved); visit(samples); visit(pooled); visit(job); visit(job_windows); visit(job_fault); visit(tried); visit(right); visit(scored); visit(predictions); visit(prediction); visit(mode); visit(led); visit(auto_batches); visit(auto_seconds); visit(bad_frames); visit(shares); visit(share_step); visit(share_peer); visit(share_percent); visit(share_fault); visit(share_a); visit(share_b); visit(order); visit(order_step); visit(order_fault); visit(order_a); visit(order_b); }
 };
 
 struct Layout {
@@ -371,7 +376,8 @@ struct StartShare {
   uint64_t peer;
   bool by_radio;
   uint16_t peer_payload;
-  template <class Visitor> void fields(Visitor& visit) { visit(peer); visit(by_radio); visit(peer_payload); }
+  uint32_t order;
+  template <class Visitor> void fields(Visitor& visit) { visit(peer); visit(by_radio); visit(peer_payload); visit(order); }
 };
 
 struct Carry {

@@ -17,6 +17,9 @@ class Pool {
   // Brings all that is derived up to date, before a share or a save.
   virtual void settle() {}
 
+  // Continues a CRC with whatever the list of origins leaves open about the weights.
+  virtual uint32_t fold_in_order_of_merges(uint32_t crc) const { return crc; }
+
   virtual void reset(uint32_t stint) = 0;
   virtual Failure forget(uint64_t origin) = 0;
 

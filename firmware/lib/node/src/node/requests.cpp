@@ -172,11 +172,13 @@ Failure Requests::on(const Forget& request) {
 }
 
 Failure Requests::on(const StartShare& request) {
-  if (request.by_radio) return board_.share_by_radio(request.peer, Carrier::kRadio);
-  const Failure result = board_.claim_model();
-  if (failed(result)) return result;
   const size_t limit = lesser<size_t>(channel_->payload - sizeof(uint16_t), request.peer_payload);
-  return board_.share.start(request.peer, limit, Carrier::kConsole);
+  Failure result = board_.claim_model();
+  if (failed(result)) return result;
+  result = request.by_radio ? board_.share_by_radio(request.peer, Carrier::kRadio)
+                            : board_.share.start(request.peer, limit, Carrier::kConsole);
+  if (!failed(result)) board_.share.file_under(request.order);
+  return result;
 }
 
 Failure Requests::on(const Carry& request) {

@@ -24,6 +24,7 @@ void Share::begin(uint64_t peer, bool central) {
   central_ = central;
   merged_ = false;
   passes_ = 0;
+  ++serial_;
   sent_ = to_send_ = received_ = to_receive_ = 0;
   heard_ms_ = port_.now_ms();
   Line(log_) << "[CMD=SHARE]: INIT as " << (central ? "central" : "peripheral") << " with "
@@ -34,13 +35,20 @@ void Share::end(const Failure& result) {
   if (!active()) return;
   result_ = result;
   ++ended_;
-  if (!failed(result)) {
-    step_ = ShareStep::kConfirmed;
-    Line(log_) << "[CMD=SHARE]: DONE";
-    return;
+  step_ = !failed(result) ? ShareStep::kConfirmed
+          : merged_       ? ShareStep::kUnconfirmed
+                          : ShareStep::kFailed;
+  if (order_step_ == ShareStep::kConnecting) {
+    order_step_ = step_;
+    order_result_ = result;
   }
-  step_ = merged_ ? ShareStep::kUnconfirmed : ShareStep::kFailed;
-  Line(log_) << "[CMD=SHARE]: " << (merged_ ? "MERGED BUT UNCONFIRMED: " : "FAILED: ") << result;
+  if (step_ != ShareStep::kUnconfirmed) return print_outcome(log_, "SHARE", result);
+  Line(log_) << "[CMD=SHARE]: MERGED BUT UNCONFIRMED: " << result;
+}
+
+void Share::file_under(uint32_t order) {
+  order_ = order;
+  order_step_ = ShareStep::kConnecting;
 }
 
 void Share::give_up(Fault fault) {
@@ -61,6 +69,11 @@ void Share::report(Status& status) const {
   status.share_fault = result_.fault;
   status.share_a = result_.a;
   status.share_b = result_.b;
+  status.order = order_;
+  status.order_step = order_step_;
+  status.order_fault = order_result_.fault;
+  status.order_a = order_result_.a;
+  status.order_b = order_result_.b;
 }
 
 // What both sides do.

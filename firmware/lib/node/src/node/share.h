@@ -25,6 +25,10 @@ class Share {
   bool receive(const Frame& frame, size_t frame_limit, Carrier carrier);
   // The frame for the peer; empty when there is none.
   Bytes outgoing() const { return out_.bytes(); }
+  // Keeps the outcome of the share just started, for the console that ordered it.
+  void file_under(uint32_t order);
+  // Tells one share from the next.
+  uint32_t serial() const { return serial_; }
   // Ends the share, if there is one.
   void give_up(Fault fault);
   void poll();
@@ -70,6 +74,10 @@ class Share {
   ShareStep step_ = ShareStep::kNone;
   Failure result_ = {};
   uint16_t ended_ = 0;
+  uint32_t serial_ = 0;
+  uint32_t order_ = 0;
+  ShareStep order_step_ = ShareStep::kNone;
+  Failure order_result_ = {};
   Carrier carrier_ = Carrier::kConsole;
   bool central_ = false;
   bool merged_ = false;

@@ -37,7 +37,8 @@ void Wireless::log(Bytes text) {
 void Wireless::on_link(Radio& radio) {
   linked_ = true;
   hung_up_ = false;
-  central_ = must_send_ = finder_.on_link(radio);
+  central_ = finder_.on_link(radio);
+  must_send_ = central_ && finder_.call_stands();
   heard_ms_ = radio.now_ms();
   log_size_ = 1;
   channel_.session.close();
@@ -51,8 +52,8 @@ void Wireless::on_link(Radio& radio) {
 
 void Wireless::on_unlink() {
   linked_ = false;
-  // A share that was waiting for a console to let go has yet to begin.
-  if (!sharing() || (board_.share.leading() && !central_)) return;
+  // A share that was waiting for this link to end has yet to begin.
+  if (central_ ? !finder_.call_stands() : !sharing() || board_.share.leading()) return;
   const Tunnel::Status status = tunnel_.status();
   board_.share.give_up(status == Tunnel::Status::kNoKey      ? Fault::kNoKey
                        : status == Tunnel::Status::kWrongKey ? Fault::kWrongKey
@@ -93,6 +94,7 @@ void Wireless::on_message(Bytes message) {
     if (reply.size > 0) tunnel_.send(reply);
     return;
   }
+  if (central_ && !finder_.call_stands()) return;
   must_send_ = board_.share.receive(frame, kMaxSealed, Carrier::kRadioUnasked);
   hung_up_ = !must_send_;
 }
@@ -102,7 +104,7 @@ bool Wireless::should_hang_up(uint32_t now) {
   const Tunnel::Status status = tunnel_.status();
   const bool refused = status == Tunnel::Status::kNoKey || status == Tunnel::Status::kWrongKey;
   // A central is done with its share; a peripheral needs the link for one of its own.
-  const bool finished = central_ ? !sharing() : sharing() && board_.share.leading();
+  const bool finished = central_ ? !finder_.call_stands() : sharing() && board_.share.leading();
   if (refused || finished || !board_.radio_on()) return tunnel_.flushed() || silence > kFlushMs;
   if (hung_up_) return true;
   if (!tunnel_.proven()) return silence > kProofMs;
