@@ -107,7 +107,7 @@ bool BleRadio::begin(uint64_t id) {
   static_assert(sizeof kTag == kTagBytes, "the advert follows the tag");
   if (!BLE.begin()) return false;
   memcpy(manufacturer_data_, kTag, sizeof kTag);
-  snprintf(name_, sizeof name_, "tuiconsole-%04x", static_cast<unsigned>(id >> 48));
+  snprintf(name_, sizeof name_, "tuiconsole-%04x", static_cast<unsigned>(id & 0xFFFF));
   BLE.setLocalName(name_);
   BLE.setDeviceName(name_);
   BLE.setTimeout(kStepMs);

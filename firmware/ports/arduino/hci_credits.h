@@ -6,6 +6,13 @@
 
 #include <utility/HCI.h>
 
+#ifdef ESP32
+#include <freertos/stream_buffer.h>
+
+// ArduinoBLE's. Its task hands the controller all that is waiting in here as a single packet.
+extern StreamBufferHandle_t send_buffer;
+#endif
+
 namespace sketch {
 namespace hci {
 
@@ -22,7 +29,13 @@ struct Expose {
 };
 template struct Expose<&HCIClass::_pendingPkt, &HCIClass::_maxPkt>;
 
-inline bool has_room() { return HCI.*pending() < HCI.*limit(); }
+inline bool has_room() {
+#ifdef ESP32
+  if (!xStreamBufferIsEmpty(send_buffer)) return false;
+#endif
+  return HCI.*pending() < HCI.*limit();
+}
+
 inline void forget_pending() { HCI.*pending() = 0; }
 
 }  // namespace hci

@@ -55,6 +55,7 @@ class ArduinoPort final : public node::Port {
 
   const node::Machine& machine() override { return machine_; }
   uint32_t now_ms() override { return static_cast<uint32_t>(millis()); }
+  uint32_t now_ns() override { return static_cast<uint32_t>(micros()) * 1000u; }
   void show(node::Led led) override { led_ = led; }
   bool button_down() override { return panel::button_down(); }
   node::Flash& flash() override { return flash_; }
