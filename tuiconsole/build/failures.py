@@ -43,7 +43,11 @@ _BUILDING = (
     (r"(undefined reference to .*|ld: error: .*)", "the firmware does not link: {0}"),
 )
 _UPLOADING = (
-    (r"Permission denied|Access is denied|LIBUSB_ERROR_ACCESS|Cannot open DFU device", _DENIED),
+    (
+        r"LIBUSB_ERROR_ACCESS|Cannot open DFU device",
+        "there is no permission to use the bootloader; install 99-platformio-udev.rules",
+    ),
+    (r"Permission denied", _DENIED),
     (r"[Rr]esource busy|exclusively lock|port is busy(?! or)", _BUSY),
     (r"could not open port.*No such file|port doesn't exist", "{port} has gone; plug the board in"),
     (

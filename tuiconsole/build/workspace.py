@@ -110,7 +110,7 @@ class Workspace:
 
 
 def _tree(root: Path) -> dict[str, Path]:
-    found = {}
+    found: dict[str, Path] = {}
     for folder, folders, names in os.walk(root):
         folders[:] = [name for name in folders if not name.startswith((".", "__"))]
         paths = (Path(folder, name) for name in names if not name.startswith("."))

@@ -6,7 +6,7 @@ import sys
 
 from cyclopts import App, CycloptsError, Parameter
 
-from tuiconsole.cli import headless, keys, listings, screen
+from tuiconsole.cli import doctor, firmware, headless, keys, listings, screen
 from tuiconsole.cli.output import complain
 from tuiconsole.errors import TuiconsoleError
 
@@ -22,6 +22,8 @@ for command in (screen.demo, headless.train, headless.run, headless.sim, listing
     app.command(command)
 app.command(headless.bench)
 app.command(listings.scan)
+for tool in (firmware.build, firmware.flash, doctor.doctor):
+    app.command(tool)
 app.command(keys.app)
 app.command(App(name="data", help="Look at recordings."))
 app["data"].command(listings.show)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from tuiconsole.boards import backups
 from tuiconsole.boards.fleet import Fleet
-from tuiconsole.commands import learning, plain, upkeep
+from tuiconsole.commands import firmware, learning, plain, upkeep
 from tuiconsole.commands.command import ALL, SENSOR, Argument, Choice, Command, Scope
 
 _FOLDER = "the path of a folder of recordings"
@@ -195,6 +195,26 @@ COMMANDS = (
         applies=_any_reachable,
         any_firmware=True,
         interrupts=True,
+    ),
+    Command(
+        "build",
+        "Build a profile's firmware with PlatformIO",
+        firmware.build,
+        (Argument("PROFILE|all", "Build", firmware.build_choices, None, "the path of a profile"),),
+        scope=Scope.NONE,
+        applies=lambda fleet: True,
+    ),
+    Command(
+        "flash",
+        "Put the firmware on a board, which keeps its model, weights and key",
+        firmware.flash,
+        (
+            Argument("PORT|BOARD|all", "Flash", firmware.target_choices, ALL, "a port"),
+            Argument("PROFILE|auto", "It is", firmware.profile_choices, upkeep.DETECT),
+        ),
+        scope=Scope.NONE,
+        applies=lambda fleet: True,
+        confirm="Replace the firmware? A backup of the model is kept. Other firmware is lost.",
     ),
 )
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import errno
+import os
 import select
 import sys
 import threading
@@ -46,6 +47,14 @@ class SerialLink:
         self.address = address
         self._baud, self._dtr, self._rts = baud, dtr, rts
         self._open: _OpenPort | None = None
+
+    @property
+    def device(self) -> str:
+        """The port as `find_ports` names it, even if the address is a link to it."""
+        return self.address if "://" in self.address else os.path.realpath(self.address)
+
+    def moved_to(self, address: str) -> "SerialLink":
+        return SerialLink(address, self._baud, self._dtr, self._rts)
 
     async def open(self, on_data: Callable[[bytes], None], on_lost: Callable[[str], None]) -> None:
         self._open = _OpenPort(await asyncio.to_thread(self._open_port), on_data, on_lost)

@@ -27,6 +27,7 @@ from tuiconsole.ui.palette import Palette
 from tuiconsole.ui.panes.bars import KeyBar, StatusBar
 from tuiconsole.ui.panes.bluetooth import BluetoothPane
 from tuiconsole.ui.panes.boards import BoardsPane
+from tuiconsole.ui.panes.build import BuildPane
 from tuiconsole.ui.panes.curve import CurvePane
 from tuiconsole.ui.panes.log import LogPane
 from tuiconsole.ui.panes.pane import Pane
@@ -73,6 +74,7 @@ class ConsoleApp(App[None]):
         yield self._boards_pane
         with Horizontal(id="columns"):
             with Vertical(id="left"):
+                yield BuildPane(self.selection)
                 yield self._weights_pane
                 yield self._bluetooth_pane
                 with Vertical(id="serial"):
@@ -159,8 +161,10 @@ class ConsoleApp(App[None]):
     def action_cancel(self) -> None:
         if self.focused:
             self.screen.set_focus(None)
-        else:
+        elif self.runner.running:
             self.runner.cancel_all()
+        else:
+            self.fleet.workshop.show("")
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         board = self.selection.board
@@ -194,6 +198,7 @@ class ConsoleApp(App[None]):
         if not self._stale or not self.is_running:
             return
         self._stale = False
+        self.query_one("#left").set_class(bool(self.fleet.workshop.title), "building")
         for pane in self._panes:
             pane.sync()
         board = self.selection.board

@@ -45,6 +45,8 @@ class Dispatcher:
 
     async def _run(self, orders: Sequence[Order], quietly: bool) -> None:
         self._status.show("")
+        if not (quietly or self._runner.running):
+            self._runner.fleet.workshop.show("")
         with self.reporting_errors():
             for order in orders:
                 try:
