@@ -12,7 +12,9 @@ from tuiconsole.boards.board import Board
 from tuiconsole.boards.connection import SilentError
 from tuiconsole.boards.log import Log
 from tuiconsole.boards.plain import PlainBoard
+from tuiconsole.boards.port_search import Follower
 from tuiconsole.boards.together import together
+from tuiconsole.boards.workshop import Workshop
 from tuiconsole.errors import InputError, TuiconsoleError
 from tuiconsole.links.bluetooth import Bluetooth
 from tuiconsole.links.gatt_link import GattLink
@@ -48,6 +50,7 @@ class Fleet:
         self.listeners: list[Callable[[], None]] = []  # called when anything shown has changed
         self.log = Log()
         self.log.on_change = self.changed
+        self.workshop = Workshop(self.changed)
         self.bluetooth = Bluetooth()
         self.air = Air()
         self.simulated_bluetooth = Bluetooth(self._simulated_backends)
@@ -284,14 +287,14 @@ class Fleet:
                 await asyncio.sleep(_IDLE_POLL_SECONDS)
 
     async def _watch(self, board: Board) -> None:
-        back_off = _BUSY_POLL_SECONDS
+        back_off, follower = _BUSY_POLL_SECONDS, Follower(board, self.boards)
         while board in self.boards:
             with suppress(TuiconsoleError):
                 if board.connection.problem:
                     back_off = min(2 * back_off, _LONGEST_BACK_OFF)
                     await asyncio.sleep(back_off)
-                    if board.connection.problem:
-                        await board.connect()
+                    if board.connection.problem and not self.workshop.uploading.locked():
+                        await follower.reconnect()
                         self.log.add(board.name, "note", "reconnected")
                 elif board.connected:
                     back_off = _BUSY_POLL_SECONDS
