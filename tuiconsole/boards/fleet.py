@@ -2,7 +2,7 @@
 
 import asyncio
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Self
@@ -15,7 +15,7 @@ from tuiconsole.boards.plain import PlainBoard
 from tuiconsole.boards.port_search import Follower
 from tuiconsole.boards.together import together
 from tuiconsole.boards.workshop import Workshop
-from tuiconsole.errors import InputError, TuiconsoleError
+from tuiconsole.errors import InputError, LinkError, TuiconsoleError
 from tuiconsole.links.bluetooth import Bluetooth
 from tuiconsole.links.gatt_link import GattLink
 from tuiconsole.links.link import Link
@@ -38,6 +38,24 @@ _LONGEST_BACK_OFF = 5.0
 def _serial_link(port: str, profile: Profile | None) -> SerialLink:
     settings = profile.serial if profile else profiles.SerialSettings()
     return SerialLink(port, settings.baud, settings.dtr, settings.rts)
+
+
+async def _by_any_link(board: Board, by_the_lost_one: Callable[[], Awaitable[None]]) -> None:
+    """The board's mode, or its cable, may have changed while it was away; so may the fleet key."""
+    try:
+        await by_the_lost_one()
+    except LinkError:
+        lost = board.connection.link
+        other = next((link for link in board.links.values() if link.kind != lost.kind), None)
+        if other is None:
+            raise
+        board.connection.link = other
+        try:
+            await board.connect()
+        except BaseException:
+            board.connection.link = lost
+            raise
+    await keys.on_first_contact(board)
 
 
 class Fleet:
@@ -187,7 +205,7 @@ class Fleet:
         link = board.connection.link
         if not isinstance(board, PlainBoard) or board.profile or link.kind != "usb":
             if not board.connected:
-                await board.connect()
+                await _by_any_link(board, board.connect)
             return board
         await board.disconnect()
         try:
@@ -256,6 +274,7 @@ class Fleet:
         status = known.seen.status
         if not known.connected or (link.kind == "usb" and status and status.mode != Mode.BLE):
             await known.use_link(link.kind)
+            await keys.on_first_contact(known)
         return known
 
     async def _drop(self, board: Board) -> None:
@@ -294,7 +313,7 @@ class Fleet:
                     back_off = min(2 * back_off, _LONGEST_BACK_OFF)
                     await asyncio.sleep(back_off)
                     if board.connection.problem and not self.workshop.uploading.locked():
-                        await follower.reconnect()
+                        await _by_any_link(board, follower.reconnect)
                         self.log.add(board.name, "note", "reconnected")
                 elif board.connected:
                     back_off = _BUSY_POLL_SECONDS
