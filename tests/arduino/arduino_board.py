@@ -27,6 +27,7 @@ class FakeArduino(SimulatedBoard):
             "serial": self.serial,
             "storage": self.storage,
             "trace": self._trace,
+            "esp32": int(self.profile.environment == "esp32"),
             "imu": self.profile.sensor,
             "service": gatt.SERVICE,
             "to_board": gatt.TO_BOARD,

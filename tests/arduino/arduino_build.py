@@ -27,7 +27,7 @@ VENDOR_FLAGS = {
     "nano33": _MBED,
     "nano33-rev2": _MBED,
     "portenta": [*_MBED, "-DARDUINO_PORTENTA_H7_M7"],
-    "esp32": ["-std=gnu++11", "-DARDUINO_ARCH_ESP32", f"-I{FAKES / 'esp32'}"],
+    "esp32": ["-std=gnu++11", "-DARDUINO_ARCH_ESP32", "-DESP32", f"-I{FAKES / 'esp32'}"],
 }
 _INCLUDES = [f"-I{FAKES / name}" for name in ("world", "core", "ble", "imu")]
 

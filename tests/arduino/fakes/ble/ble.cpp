@@ -117,6 +117,8 @@ void HCIClass::send(const uint8_t* data, size_t size) {
     world::wait();
     BLE.poll();
   }
+  if (controller().task_has_work) world::fail("two packets reached the controller as one");
+  controller().task_has_work = world::options().whole("esp32", "0") != 0;
   ++_pendingPkt;
   const node::Bytes cut = {data, node::lesser<size_t>(size, kLongestPacket)};
   controller().unsent += controller().radio.send(cut);

@@ -1,7 +1,9 @@
 #include "bootloader_random.h"
+#include "controller.h"
 #include "esp_partition.h"
 #include "esp_task_wdt.h"
 #include "flash.h"
+#include "freertos/stream_buffer.h"
 #include "world.h"
 
 namespace {
@@ -18,6 +20,10 @@ void watch() {
 }
 
 }  // namespace
+
+StreamBufferHandle_t send_buffer = nullptr;
+
+bool xStreamBufferIsEmpty(StreamBufferHandle_t) { return !world::controller().task_has_work; }
 
 esp_err_t esp_efuse_mac_get_default(uint8_t* out) {
   world::serial_number(out);

@@ -19,6 +19,8 @@ class Controller {
   uint32_t completed = 0;
   // Of the 256 in the ring that the library empties when it is polled.
   size_t ring_bytes = 0;
+  // On an ESP32, a task carries what is sent to the controller, once the sketch lets it run.
+  bool task_has_work = false;
 
   bool in_use() const { return scanning || linked; }
 

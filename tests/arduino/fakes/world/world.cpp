@@ -50,6 +50,7 @@ void read_tether() {
 }
 
 void exchange(bool busy) {
+  controller().task_has_work = false;
   const bool ticking = controller().radio.after_poll(busy);
   pollfd waiting[] = {{host::Tether::kDescriptor, POLLIN, 0},
                       {cable::listening() ? cable::kDescriptor : -1, POLLIN, 0}};

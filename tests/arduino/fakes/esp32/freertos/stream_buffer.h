@@ -1,0 +1,5 @@
+#pragma once
+
+using StreamBufferHandle_t = void*;
+
+bool xStreamBufferIsEmpty(StreamBufferHandle_t);
