@@ -2,7 +2,7 @@
 
 import asyncio
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Self
@@ -12,8 +12,10 @@ from tuiconsole.boards.board import Board
 from tuiconsole.boards.connection import SilentError
 from tuiconsole.boards.log import Log
 from tuiconsole.boards.plain import PlainBoard
+from tuiconsole.boards.port_search import Follower
 from tuiconsole.boards.together import together
-from tuiconsole.errors import InputError, TuiconsoleError
+from tuiconsole.boards.workshop import Workshop
+from tuiconsole.errors import InputError, LinkError, TuiconsoleError
 from tuiconsole.links.bluetooth import Bluetooth
 from tuiconsole.links.gatt_link import GattLink
 from tuiconsole.links.link import Link
@@ -38,6 +40,24 @@ def _serial_link(port: str, profile: Profile | None) -> SerialLink:
     return SerialLink(port, settings.baud, settings.dtr, settings.rts)
 
 
+async def _by_any_link(board: Board, by_the_lost_one: Callable[[], Awaitable[None]]) -> None:
+    """The board's mode, or its cable, may have changed while it was away; so may the fleet key."""
+    try:
+        await by_the_lost_one()
+    except LinkError:
+        lost = board.connection.link
+        other = next((link for link in board.links.values() if link.kind != lost.kind), None)
+        if other is None:
+            raise
+        board.connection.link = other
+        try:
+            await board.connect()
+        except BaseException:
+            board.connection.link = lost
+            raise
+    await keys.on_first_contact(board)
+
+
 class Fleet:
     """Use it as `async with Fleet() as fleet`: leaving closes links and simulated boards."""
 
@@ -48,6 +68,7 @@ class Fleet:
         self.listeners: list[Callable[[], None]] = []  # called when anything shown has changed
         self.log = Log()
         self.log.on_change = self.changed
+        self.workshop = Workshop(self.changed)
         self.bluetooth = Bluetooth()
         self.air = Air()
         self.simulated_bluetooth = Bluetooth(self._simulated_backends)
@@ -184,7 +205,7 @@ class Fleet:
         link = board.connection.link
         if not isinstance(board, PlainBoard) or board.profile or link.kind != "usb":
             if not board.connected:
-                await board.connect()
+                await _by_any_link(board, board.connect)
             return board
         await board.disconnect()
         try:
@@ -253,6 +274,7 @@ class Fleet:
         status = known.seen.status
         if not known.connected or (link.kind == "usb" and status and status.mode != Mode.BLE):
             await known.use_link(link.kind)
+            await keys.on_first_contact(known)
         return known
 
     async def _drop(self, board: Board) -> None:
@@ -284,14 +306,14 @@ class Fleet:
                 await asyncio.sleep(_IDLE_POLL_SECONDS)
 
     async def _watch(self, board: Board) -> None:
-        back_off = _BUSY_POLL_SECONDS
+        back_off, follower = _BUSY_POLL_SECONDS, Follower(board, self.boards)
         while board in self.boards:
             with suppress(TuiconsoleError):
                 if board.connection.problem:
                     back_off = min(2 * back_off, _LONGEST_BACK_OFF)
                     await asyncio.sleep(back_off)
-                    if board.connection.problem:
-                        await board.connect()
+                    if board.connection.problem and not self.workshop.uploading.locked():
+                        await _by_any_link(board, follower.reconnect)
                         self.log.add(board.name, "note", "reconnected")
                 elif board.connected:
                     back_off = _BUSY_POLL_SECONDS

@@ -6,7 +6,7 @@ import sys
 
 from cyclopts import App, CycloptsError, Parameter
 
-from tuiconsole.cli import data, headless, keys, listings, screen
+from tuiconsole.cli import data, doctor, firmware, headless, keys, listings, screen
 from tuiconsole.cli.output import complain
 from tuiconsole.errors import TuiconsoleError
 
@@ -18,12 +18,12 @@ app = App(
     suppress_keyboard_interrupt=False,
 )
 app.default(screen.console)
-for command in (screen.demo, headless.train, headless.run, headless.sim, listings.profiles):
+for command in (
+    *(screen.demo, headless.train, headless.run, headless.sim, headless.bench),
+    *(listings.scan, listings.profiles, firmware.build, firmware.flash, doctor.doctor),
+    *(keys.app, data.app),
+):
     app.command(command)
-app.command(headless.bench)
-app.command(listings.scan)
-app.command(keys.app)
-app.command(data.app)
 
 
 def dispatch() -> None:

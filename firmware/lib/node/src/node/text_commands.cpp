@@ -35,9 +35,9 @@ uint64_t parse_id(Bytes text) {
   const char* const digits = "0123456789abcdef";
   uint64_t id = 0;
   for (size_t i = 0; i < text.size; ++i) {
-    const void* digit = memchr(digits, lower_case(text.data[i]), 16);
-    if (digit == nullptr) return 0;
-    id = id * 16 + static_cast<uint64_t>(static_cast<const char*>(digit) - digits);
+    const char* digit = strchr(digits, lower_case(text.data[i]));
+    if (digit == nullptr || *digit == '\0') return 0;
+    id = id * 16 + static_cast<uint64_t>(digit - digits);
   }
   return text.size == 16 ? id : 0;
 }
