@@ -30,3 +30,17 @@ def test_an_autoencoder_learns_from_the_normal_rows_and_is_scored_on_others(tmp_
 def test_a_model_of_examples_asks_for_them():
     done = call("train", "--sim", 1, "--model", "cnn")
     assert (done.returncode, "learns from examples" in done.stderr) == (2, True)
+
+
+def test_boards_trained_one_by_one_from_the_palette_share_one_scale(tmp_path):
+    generator = np.random.default_rng(0)
+    for name in "ab":
+        np.savez(tmp_path / f"{name}.npz", x=generator.normal(5000, 1000, (200, 4)))
+    lines = [
+        "model autoencoder",
+        f"train {tmp_path}/a.npz on sim1",
+        f"train {tmp_path}/b.npz on sim2",
+    ]
+    lines += ["share all", f"validate {tmp_path}/a.npz on sim2"]
+    *_, scored, _ = objects(call("run", "-", "--sim", 2, "--json", stdin="\n".join(lines)))
+    assert scored["scores"]["sim2"]["reconstruction_error"] < 3

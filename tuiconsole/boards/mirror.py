@@ -15,6 +15,14 @@ _CURVE_POINTS = 2000
 _SMOOTHING = 48
 
 
+def _recent_loss(before: wire.Status, now: wire.Status) -> float:
+    """A board reports the mean over its whole take, which lags behind the learning."""
+    added = now.job_windows - before.job_windows
+    if added != now.tried - before.tried:
+        return now.loss
+    return max(0.0, (now.loss * now.job_windows - before.loss * before.job_windows) / added)
+
+
 class Mirror:
     def __init__(self, connection: Connection, on_change: Callable[[], None]) -> None:
         self.status: wire.Status | None = None
@@ -73,7 +81,9 @@ class Mirror:
             right, total = self._running
             right, total = right * kept + now.right - before.right, total * kept + tried
             self._running = (right, total)
-            self.curve.append(CurvePoint(now.samples, right / total, "train", now.loss))
+            self.curve.append(
+                CurvePoint(now.samples, right / total, "train", _recent_loss(before, now))
+            )
         if now.bad_frames > before.bad_frames:
             note = f"the board dropped {now.bad_frames - before.bad_frames} corrupt frame(s)"
             self._connection.log.add(self._connection.name, "note", note)

@@ -17,6 +17,7 @@ from tuiconsole.commands.command import ALL, SENSOR, Call, Choice, Outcome
 from tuiconsole.errors import InputError
 from tuiconsole.federation import lessons, rounds
 from tuiconsole.federation.share import can_use_radio, check_same_model, share, share_all
+from tuiconsole.profiles.models import Model
 from tuiconsole.wire.messages import Job
 
 T = TypeVar("T")
@@ -77,6 +78,7 @@ async def train(call: Call) -> Outcome:
         )
         source = f"the {call.boards[0].sensor}"
     else:
+        await _fit_new_networks(call, source)
         lesson = await _read(call, source, to_test=False)
         hands = dict(zip(call.boards, lesson.deal(len(call.boards), None, model.seed), strict=True))
         await _on_each(
@@ -182,6 +184,26 @@ def _brief(score: Evaluation) -> str:
 
 def _is_path(source: str) -> bool:
     return "/" in source or Path(source).expanduser().exists()
+
+
+async def _fit_new_networks(call: Call, source: str) -> None:
+    """A network that has yet to see examples takes their labels, shape and scale."""
+    for board in call.boards:
+        model = board.model
+        if board.trained or not (model.input and model.network and model.network.standardise):
+            continue
+        # A board that was fitted earlier sets the scale, or the two could never merge.
+        peers = (b.seen.model for b in call.fleet.connected if b.seen.model)
+        fitted = next((m for m in peers if m.name == model.name and _is_fitted(m)), None)
+        if fitted is None:
+            call.progress(0, "reading")
+            path = Path(source).expanduser()
+            fitted, *_ = await asyncio.to_thread(lessons.fit_model, model, path, None, {})
+        await board.select_model(fitted)
+
+
+def _is_fitted(model: Model) -> bool:
+    return model.network is not None and not model.network.standardise
 
 
 async def _read(call: Call, source: str, to_test: bool) -> lessons.Lesson:

@@ -3,11 +3,16 @@
 from collections.abc import Callable
 
 from tuiconsole.boards import backups
+from tuiconsole.boards.board import Board
 from tuiconsole.boards.fleet import Fleet
 from tuiconsole.commands import firmware, learning, plain, upkeep
 from tuiconsole.commands.command import ALL, SENSOR, Argument, Choice, Command, Scope
 
 _FOLDER = "the path of recordings or examples"
+
+
+def _sensing(fleet: Fleet) -> list[Board]:
+    return [b for b in fleet.connected if b.seen.model and not b.seen.model.input]
 
 
 def _any_trained(fleet: Fleet) -> bool:
@@ -88,6 +93,7 @@ COMMANDS = (
             ),
         ),
         key="f",
+        applies=lambda fleet: bool(_sensing(fleet)),
     ),
     Command(
         "select model",

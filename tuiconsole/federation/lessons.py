@@ -168,7 +168,11 @@ def _scaling(x: NDArray[np.generic], channels: int) -> dict[str, object]:
     columns = sample.reshape(-1, channels if channels <= _SCALED_APART else 1)
     deviations = columns.std(axis=0)
     scales = 1 / np.where(deviations > 1e-9, deviations, 1)
-    return {"input_offset": columns.mean(axis=0).tolist(), "input_scale": scales.tolist()}
+    return {
+        "input_offset": columns.mean(axis=0).tolist(),
+        "input_scale": scales.tolist(),
+        "standardise": False,
+    }
 
 
 def _of_examples(examples: Examples, model: Model, path: Path, trained_on: Examples) -> Lesson:

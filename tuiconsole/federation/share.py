@@ -17,6 +17,8 @@ from tuiconsole.wire.faults import Fault
 # A board that gets its own lost data back has news for all, which takes another pass.
 _PASSES = 3
 _ATTEMPTS = 3
+# In bytes of arena. A larger network would take minutes by radio, and seconds by cable.
+_LARGEST_BY_RADIO = 40_000
 _PASSING_FAULTS = (Fault.LINK_DROPPED, Fault.PEER_SILENT, Fault.PEER_NOT_FOUND, Fault.NO_SESSION)
 _RETURN_SECONDS = 120
 _LET_GO = "let go for a share"
@@ -57,6 +59,9 @@ async def share(central: Board, peripheral: Board, by_radio: bool | None = None)
 def can_use_radio(boards: Sequence[Board]) -> bool:
     def reach(board: Board) -> tuple[bool, int] | None:
         welcome, status = board.connection.welcome, board.seen.status
+        is_network = board.seen.model is not None and board.seen.model.network is not None
+        if status and is_network and status.arena_used > _LARGEST_BY_RADIO:
+            return None
         if welcome and status and welcome.has_radio and welcome.key_tag:
             # A simulated board hears only those of the console that started it.
             alone = board.simulated and "ble" not in board.links

@@ -58,7 +58,7 @@ class Network(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     momentum: Annotated[float, Meta(ge=0, le=0.9999)] = 0.0
     input_offset: Offset | tuple[Offset, ...] = 0.0
     input_scale: Scale | tuple[Scale, ...] = 1.0
-    standardise: bool = False  # a run sets the two above from its examples
+    standardise: bool = False  # the first examples set the two above, and clear this
 
     def __post_init__(self) -> None:
         files.require_one_of("loss", self.loss, LOSSES)
@@ -98,9 +98,7 @@ class Network(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             if len(values) not in (1, shape[2]):
                 raise ValueError(f"`{key}` has {len(values)} values for {shape[2]} channels")
             encoded[key] = values.tobytes()
-        settings = msgspec.structs.asdict(self) | encoded
-        del settings["standardise"]
-        return wire.NetworkSettings(*shape, **settings).encode()
+        return wire.NetworkSettings(*shape, **msgspec.structs.asdict(self) | encoded).encode()
 
     def _check_role(self, layer: Layer, outputs: int | None) -> None:
         """`outputs` is given for the last layer."""

@@ -115,6 +115,7 @@ class NetworkSettings(Record, frozen=True):
     channels: U16
     loss: U8
     reconstructs: bool
+    standardise: bool
     learning_rate: F32
     momentum: F32
     input_offset: bytes

@@ -15,7 +15,9 @@ void Board::boot() {
   const Failure result = model.boot();
   const Machine& machine = port.machine();
   Line(log) << "tuiconsole " << machine.profile << " " << BoardId{machine.id}
-            << (machine.home == Home::kPhysical ? "" : " (simulated)");
+            << (machine.home == Home::kEmulated    ? " (emulated)"
+                : machine.home == Home::kSimulated ? " (simulated)"
+                                                   : "");
   if (failed(result)) Line(log) << "The saved model was not loaded: " << result;
 }
 

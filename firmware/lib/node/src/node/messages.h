@@ -141,12 +141,13 @@ struct NetworkSettings {
   uint16_t channels;
   uint8_t loss;
   bool reconstructs;
+  bool standardise;
   float learning_rate;
   float momentum;
   Bytes input_offset;
   Bytes input_scale;
   Bytes layers;
-  template <class Visitor> void fields(Visitor& visit) { visit(height); visit(width); visit(channels); visit(loss); visit(reconstructs); visit(learning_rate); visit(momentum); visit(input_offset); visit(input_scale); visit(layers); }
+  template <class Visitor> void fields(Visitor& visit) { visit(height); visit(width); visit(channels); visit(loss); visit(reconstructs); visit(standardise); visit(learning_rate); visit(momentum); visit(input_offset); visit(input_scale); visit(layers); }
 };
 
 struct LayerSettings {

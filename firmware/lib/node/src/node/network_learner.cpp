@@ -69,6 +69,7 @@ bool NetworkLearner::lay_out(learn::Arena& arena, const Description& description
 void NetworkLearner::write_identity(Sink& sink) const {
   NetworkSettings shared = settings_;
   shared.learning_rate = shared.momentum = 0.0f;
+  shared.standardise = false;
   encode(sink, shared);
 }
 
