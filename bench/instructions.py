@@ -42,7 +42,7 @@ async def measure(models: list[Model]) -> dict[str, dict[str, Any]]:
 
 
 def main() -> None:
-    models = [load_model(name) for name in (*SHIPPED, *sorted((HERE / "shapes").glob("*.toml")))]
+    models = [*map(load_model, SHIPPED), *map(load_model, sorted(HERE.glob("shapes/*.toml")))]
     found = asyncio.run(measure(models))
     print(
         "| model | train | a multiply-add | infer | a multiply-add | RAM, bytes |"

@@ -80,9 +80,11 @@ async def test_the_arm_kernels_pass_the_gradient_check(fleet, body):
 
 def test_the_librarys_examples_compile_and_link_by_themselves(tmp_path):
     library = SHIPPED / "firmware/lib/learn"
+    calls = (
+        f"template <class... T> void {name}(T...) {{}}" for name in ("begin", "print", "println")
+    )
     (tmp_path / "Arduino.h").write_text(
-        "#pragma once\nstruct Port { void begin(long) {} template <class... T> void print(T...) {}"
-        " template <class... T> void println(T...) {} };\nstatic Port Serial __attribute__((unused));"
+        f"#pragma once\nstruct {{ {' '.join(calls)} }} static Serial;"
     )
     (tmp_path / "main.cpp").write_text("void setup(); void loop(); int main() { setup(); loop(); }")
     compiler = ["arm-none-eabi-g++", "-std=c++11", "-Os", "-Wall", "-Wextra", "-Werror", "-mthumb"]

@@ -53,7 +53,7 @@ COMMANDS = (
         "Predict a batch of windows from the board's sensor",
         learning.infer,
         key="i",
-        applies=_or_by_text("infer", _any_trained),
+        applies=_or_by_text("infer", lambda fleet: any(b.trained for b in _sensing(fleet))),
     ),
     Command(
         "share weights",
