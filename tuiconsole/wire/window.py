@@ -14,6 +14,7 @@ _IDS = 1 << 16
 _FIRST_WAIT = 0.25
 _SHORTEST_WAIT = 0.01
 _LONGEST_WAIT = 1.0
+_SLOWEST = 1.0
 
 
 def _precedes(a: int, b: int) -> bool:
@@ -26,8 +27,11 @@ class _Pending(Generic[TokenT]):
     code: int
     encoded: bytes
     token: TokenT
+    first_sent_at: float = 0.0
     sent_at: float = 0.0
     sends: int = 0
+    timeouts: int = 0
+    took: float = 0.0
     answered: bool = False
     due: bool = False
 
@@ -45,7 +49,9 @@ class Window(Generic[TokenT]):
         self._next_id = first_id % _IDS
         self._waiting: deque[_Pending[TokenT]] = deque()
         self._flying: deque[_Pending[TokenT]] = deque()
-        self._round_trip: float | None = None
+        # By code: a status takes a millisecond where a full frame or a save takes hundreds.
+        self._round_trips: dict[int, float] = {}
+        self._resent: dict[int, _Pending[TokenT]] = {}
         self._timeouts = 0
         self._quiet_since = 0.0
         self._last_gap: tuple[bytes, int] = (b"", 0)
@@ -58,15 +64,15 @@ class Window(Generic[TokenT]):
     def receive(self, frame: Frame, now: float) -> TokenT | None:
         """The token of the request that this frame answers, if it was still unanswered."""
         request = next((p for p in self._flying if p.id == frame.id and not p.answered), None)
+        if request is None and frame.id in self._resent:
+            self._on_repeated_answer(self._resent[frame.id], now)
         if request is None or frame.code not in (request.code | REPLY_FLAG, FAILURE_CODE):
             return None
         self._quiet_since, self._timeouts = now, 0
         if frame.code == FAILURE_CODE and frame.payload[:1] == bytes([Fault.OUT_OF_ORDER]):
             self._on_gap(request, frame.payload)
             return None
-        if request.sends == 1:
-            sample = now - request.sent_at
-            self._round_trip = 0.8 * (self._round_trip or sample) + 0.2 * sample
+        self._time(request, now - request.first_sent_at)
         request.answered = True
         # Replies keep their order, so those of requests sent earlier have been lost.
         for earlier in self._flying:
@@ -80,6 +86,7 @@ class Window(Generic[TokenT]):
         if self._flying and now >= self._quiet_since + self._wait():
             self._timeouts += 1
             self._quiet_since = now
+            self._flying[0].timeouts += 1
             self._resend_all()
         due = [p for p in self._flying if p.due and not p.answered]
         if not self._flying:
@@ -92,6 +99,8 @@ class Window(Generic[TokenT]):
             self._flying.append(self._waiting.popleft())
             due.append(self._flying[-1])
         for request in due:
+            if not request.sends:
+                request.first_sent_at = now
             request.sent_at, request.sends, request.due = now, request.sends + 1, False
         return [request.encoded for request in due]
 
@@ -105,6 +114,22 @@ class Window(Generic[TokenT]):
         self._waiting.clear()
         return tokens
 
+    def _time(self, request: _Pending[TokenT], elapsed: float) -> None:
+        if request.sends == 1:
+            usual = self._round_trips.get(request.code, elapsed)
+            self._round_trips[request.code] = 0.8 * usual + 0.2 * elapsed
+        elif request.timeouts:
+            self._resent[request.id], request.took = request, elapsed
+            if len(self._resent) > MAX_IN_FLIGHT:
+                del self._resent[next(iter(self._resent))]
+
+    def _on_repeated_answer(self, request: _Pending[TokenT], now: float) -> None:
+        self._quiet_since = now
+        request.sends -= 1
+        # Every copy was answered, so nothing was lost: the link is slower than was thought.
+        if request.sends == 1:
+            self._round_trips[request.code] = min(request.took, _SLOWEST)
+
     def _on_gap(self, request: _Pending[TokenT], gap: bytes) -> None:
         # Every frame behind a lost one reports the same gap; only the first report counts.
         last_gap, last_id = self._last_gap
@@ -117,6 +142,8 @@ class Window(Generic[TokenT]):
             request.due = self._resends
 
     def _wait(self) -> float:
-        base = _FIRST_WAIT if self._round_trip is None else 3 * self._round_trip
+        slowest = max(self._round_trips.values(), default=None)
+        round_trip = self._round_trips.get(self._flying[0].code, slowest)
+        base = _FIRST_WAIT if round_trip is None else 3 * round_trip
         backed_off = max(base, _SHORTEST_WAIT) * 1.5 ** min(self._timeouts, 12)
         return min(backed_off, max(base, _LONGEST_WAIT))
