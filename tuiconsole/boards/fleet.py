@@ -2,20 +2,18 @@
 
 import asyncio
 import tempfile
-from collections.abc import Awaitable, Callable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Self
 
-from tuiconsole.boards import keyring, keys
+from tuiconsole.boards import keyring, keys, watching
 from tuiconsole.boards.board import Board
 from tuiconsole.boards.connection import SilentError
 from tuiconsole.boards.log import Log
 from tuiconsole.boards.plain import PlainBoard
-from tuiconsole.boards.port_search import Follower
 from tuiconsole.boards.together import together
 from tuiconsole.boards.workshop import Workshop
-from tuiconsole.errors import InputError, LinkError, TuiconsoleError
+from tuiconsole.errors import InputError
 from tuiconsole.links.bluetooth import Bluetooth
 from tuiconsole.links.gatt_link import GattLink
 from tuiconsole.links.link import Link
@@ -27,35 +25,14 @@ from tuiconsole.profiles.models import load_model
 from tuiconsole.sim import emulator
 from tuiconsole.sim.air import Air
 from tuiconsole.sim.process import ID_PREFIX, SimulatedBoard
-from tuiconsole.wire.messages import Job, Mode
+from tuiconsole.wire.messages import Mode
 
 MAX_SIMULATED = 128
-_IDLE_POLL_SECONDS = 0.5
-_BUSY_POLL_SECONDS = 0.08
-_LONGEST_BACK_OFF = 5.0
 
 
 def _serial_link(port: str, profile: Profile | None) -> SerialLink:
     settings = profile.serial if profile else profiles.SerialSettings()
     return SerialLink(port, settings.baud, settings.dtr, settings.rts)
-
-
-async def _by_any_link(board: Board, by_the_lost_one: Callable[[], Awaitable[None]]) -> None:
-    """The board's mode, or its cable, may have changed while it was away; so may the fleet key."""
-    try:
-        await by_the_lost_one()
-    except LinkError:
-        lost = board.connection.link
-        other = next((link for link in board.links.values() if link.kind != lost.kind), None)
-        if other is None:
-            raise
-        board.connection.link = other
-        try:
-            await board.connect()
-        except BaseException:
-            board.connection.link = lost
-            raise
-    await keys.on_first_contact(board)
 
 
 class Fleet:
@@ -120,7 +97,8 @@ class Fleet:
     async def add_port(self, port: str, profile: Profile | None = None) -> Board:
         """Connects to a serial device or a pyserial URL."""
         if profile is None:
-            found = next((p for p in find_ports() if p.device == port), None)
+            device = SerialLink(port).device
+            found = next((p for p in find_ports() if p.device == device), None)
             profile = profiles.profile_of_usb_id(found.usb_id) if found else None
         return await self.add_link(_serial_link(port, profile), profile)
 
@@ -205,7 +183,7 @@ class Fleet:
         link = board.connection.link
         if not isinstance(board, PlainBoard) or board.profile or link.kind != "usb":
             if not board.connected:
-                await _by_any_link(board, board.connect)
+                await watching.by_any_link(board, board.connect)
             return board
         await board.disconnect()
         try:
@@ -297,35 +275,7 @@ class Fleet:
 
     async def watch(self) -> None:
         """Keeps every board's mirror fresh and brings lost links back, until cancelled."""
-        watched: set[Board] = set()
-        async with asyncio.TaskGroup() as group:
-            while True:
-                for board in set(self.reachable) - watched:
-                    watched.add(board)
-                    group.create_task(self._watch(board))
-                await asyncio.sleep(_IDLE_POLL_SECONDS)
-
-    async def _watch(self, board: Board) -> None:
-        back_off, follower = _BUSY_POLL_SECONDS, Follower(board, self.boards)
-        while board in self.boards:
-            with suppress(TuiconsoleError):
-                if board.connection.problem:
-                    back_off = min(2 * back_off, _LONGEST_BACK_OFF)
-                    await asyncio.sleep(back_off)
-                    if board.connection.problem and not self.workshop.uploading.locked():
-                        await _by_any_link(board, follower.reconnect)
-                        self.log.add(board.name, "note", "reconnected")
-                elif board.connected:
-                    back_off = _BUSY_POLL_SECONDS
-                    if board.speaks_frames:
-                        await board.refresh()
-            status = board.seen.status
-            busy = (
-                board.activity
-                or board.connection.problem
-                or (status and (status.job != Job.NONE or status.sharing))
-            )
-            await asyncio.sleep(_BUSY_POLL_SECONDS if busy else _IDLE_POLL_SECONDS)
+        await watching.watch(self.boards, self.workshop.uploading)
 
     def _new_name(self, board: Board) -> str:
         kind = "sim" if board.simulated else board.profile
