@@ -49,13 +49,22 @@ struct Sums {
   }
 };
 
-// Transposes N kernels into rows of N: their biases, then each tap's weights.
-void fill_panel(const float* weights, const float* biases, size_t kernels, size_t taps,
-                float* panel) {
-  for (size_t kernel = 0; kernel < kernels; ++kernel) {
-    size_t at = kernel;
-    panel[at] = biases[kernel];
-    for (size_t left = taps; left != 0; --left) panel[at += kernels] = *weights++;
+// Transposes N kernels into rows of N: their biases, then each tap's weights. On a small feature
+// map this rivals the convolution itself, so it moves four taps at a turn.
+template <int N>
+void fill_panel(const float* weights, const float* biases, size_t taps, float* panel) {
+  constexpr size_t kRow = N;
+  for (size_t kernel = 0; kernel < kRow; ++kernel) {
+    float* to = panel + kernel;
+    *to = biases[kernel];
+    for (size_t turns = taps / 4; turns != 0; --turns, weights += 4, to += 4 * kRow) {
+      const float a = weights[0], b = weights[1], c = weights[2], d = weights[3];
+      to[kRow] = a;
+      to[2 * kRow] = b;
+      to[3 * kRow] = c;
+      to[4 * kRow] = d;
+    }
+    for (size_t left = taps % 4; left != 0; --left) *(to += kRow) = *weights++;
   }
 }
 
@@ -135,20 +144,31 @@ void convolve_panel(const Stage& stage, const float* panel, const float* x, floa
   }
 }
 
+// The code for one number of kernels. With one for each, no lane is idle and no output is copied.
+struct Width {
+  void (*fill)(const float*, const float*, size_t, float*);
+  void (*convolve)(const Stage&, const float*, const float*, float*, uint16_t*);
+};
+
+template <int N>
+constexpr Width of_width() {
+  return Width{fill_panel<N>, convolve_panel<N>};
+}
+
 }  // namespace
 
 void conv_forward(const Stage& stage, const float* weights, const float* x, float* y,
                   uint16_t* winners, float* panel) {
-  using Kernel = void (*)(const Stage&, const float*, const float*, float*, uint16_t*);
-  static const Kernel kByWidth[kPanelKernels] = {
-      convolve_panel<1>, convolve_panel<2>, convolve_panel<3>, convolve_panel<4>,
-      convolve_panel<5>, convolve_panel<6>, convolve_panel<7>, convolve_panel<8>};
+  static constexpr Width kWidths[kPanelKernels] = {of_width<1>(), of_width<2>(), of_width<3>(),
+                                                   of_width<4>(), of_width<5>(), of_width<6>(),
+                                                   of_width<7>(), of_width<8>()};
   const size_t units = stage.units;
   const float* const biases = weights + stage.weight_count();
   for (size_t first = 0; first < units; first += kPanelKernels) {
     const size_t count = units - first < kPanelKernels ? units - first : kPanelKernels;
-    fill_panel(weights + first * stage.fan_in, biases + first, count, stage.fan_in, panel);
-    kByWidth[count - 1](stage, panel, x, y + first, stage.pools() ? winners + first : nullptr);
+    const Width& width = kWidths[count - 1];
+    width.fill(weights + first * stage.fan_in, biases + first, stage.fan_in, panel);
+    width.convolve(stage, panel, x, y + first, stage.pools() ? winners + first : nullptr);
   }
 }
 
