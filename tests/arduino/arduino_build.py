@@ -22,10 +22,11 @@ COMPILER = _host_build["system_compiler"]()
 # Without the simulator's larger frames, and unoptimised, which halves the wait.
 _FLAGS = [*(flag for flag in _host_build["FLAGS"] if not flag.startswith("-D")), "-O0"]
 _MBED = ["-std=gnu++14", "-DARDUINO_ARCH_MBED", f"-I{FAKES / 'mbed'}"]
+_NANO = [*_MBED, "-DNRF52840_XXAA"]
 # What the vendors' builders add, by PlatformIO environment.
 VENDOR_FLAGS = {
-    "nano33": _MBED,
-    "nano33-rev2": _MBED,
+    "nano33": _NANO,
+    "nano33-rev2": _NANO,
     "portenta": [*_MBED, "-DARDUINO_PORTENTA_H7_M7"],
     "esp32": ["-std=gnu++11", "-DARDUINO_ARCH_ESP32", "-DESP32", f"-I{FAKES / 'esp32'}"],
 }

@@ -71,9 +71,11 @@ async def test_it_recovers_from_more_than_its_buffer_holds(plug_in):
     assert board.trained
 
 
-@pytest.mark.parametrize("fault", ["no-radio", "no-noise"])
-async def test_without_a_radio_or_a_seed_for_it_a_board_shares_by_cable(plug_in, twin, fault):
-    board, _ = await plug_in("nano33", fault=fault)
+@pytest.mark.parametrize(
+    ("name", "fault"), [("nano33", "no-radio"), ("nano33", "no-noise"), ("portenta", "no-noise")]
+)
+async def test_without_a_radio_or_its_seed_a_board_shares_by_cable(plug_in, twin, name, fault):
+    board, _ = await plug_in(name, fault=fault)
     assert not board.has_radio
     for seed, each in enumerate((board, twin)):
         await each.select_model(tiny())

@@ -6,8 +6,10 @@
 #include <Arduino.h>
 #include <FlashIAPBlockDevice.h>
 #include <USB/PluggableUSBSerial.h>
-#include <hal/trng_api.h>
 #include <mbed.h>
+#ifdef ARDUINO_PORTENTA_H7_M7
+#include <hal/trng_api.h>
+#endif
 
 static_assert(PROFILE_SERIAL_BUFFER <= 256, "the core's receive buffer is fixed");
 
@@ -36,6 +38,7 @@ uint8_t* claim_arena() {
 
 void serial_number(uint8_t* out) { getUniqueSerialNumber(out); }
 
+#ifdef ARDUINO_PORTENTA_H7_M7
 bool true_random(uint8_t* out, size_t size) {
   trng_t generator;
   trng_init(&generator);
@@ -47,6 +50,25 @@ bool true_random(uint8_t* out, size_t size) {
   trng_free(&generator);
   return filled >= size;
 }
+#else
+// The plain peripheral, because mbed's trng would wait for ever for a CryptoCell that is off.
+bool true_random(uint8_t* out, size_t size) {
+  constexpr int kPatienceMs = 500;
+  NRF_RNG->CONFIG = RNG_CONFIG_DERCEN_Msk;  // bias correction
+  NRF_RNG->EVENTS_VALRDY = 0;
+  NRF_RNG->TASKS_START = 1;
+  size_t filled = 0;
+  for (int waited_ms = 0; waited_ms < kPatienceMs && filled < size; ++waited_ms) {
+    delay(1);
+    if (NRF_RNG->EVENTS_VALRDY == 0) continue;
+    out[filled++] = static_cast<uint8_t>(NRF_RNG->VALUE);
+    NRF_RNG->EVENTS_VALRDY = 0;
+  }
+  NRF_RNG->TASKS_STOP = 1;
+  NRF_RNG->EVENTS_VALRDY = 0;
+  return filled == size;
+}
+#endif
 
 void begin_serial() { Serial.begin(PROFILE_SERIAL_BAUD); }
 

@@ -25,6 +25,26 @@ void USBSerial::send_nb(uint8_t* data, uint32_t size, uint32_t* taken) {
   if (*taken == 0) world::wait();
 }
 
+RngRegisters* rng_registers() {
+  constexpr uint64_t kByteUs = 2500;  // far slower than the chip, so that polls find nothing
+  static RngRegisters rng;
+  static bool running;
+  static uint64_t due_us;
+  if (rng.TASKS_START) {
+    running = !world::suffers("no-noise");
+    due_us = world::now_us();
+  }
+  if (rng.TASKS_STOP) running = false;
+  rng.TASKS_START = rng.TASKS_STOP = 0;
+  if (running && world::now_us() >= due_us) {
+    if (rng.CONFIG != RNG_CONFIG_DERCEN_Msk) world::fail("biased noise");
+    world::noise(&rng.VALUE, 1);
+    rng.EVENTS_VALRDY = 1;
+    due_us = world::now_us() + kByteUs;
+  }
+  return &rng;
+}
+
 void trng_init(trng_t* generator) { generator->running = !world::suffers("no-noise"); }
 void trng_free(trng_t* generator) { generator->running = false; }
 

@@ -1,5 +1,9 @@
 #pragma once
 
+#ifdef NRF52840_XXAA
+#error "On a Nano these calls hang, because nothing starts the CryptoCell"
+#endif
+
 #include <stddef.h>
 #include <stdint.h>
 
