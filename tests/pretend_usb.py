@@ -38,6 +38,7 @@ class Usb:
         self.profiles = home() / "profiles/boards"
         self.profile = load_profile(write_profile(self.profiles))
         self.ids, self.boards, self.uploads = {}, {}, []
+        self.serial_numbers = {}
         self.erases, self.returns_after, self.complaint, self.hangs = True, 0, "", False
         self.uploader = None  # its process id
         self._made, self._descriptors = [], []
@@ -47,6 +48,7 @@ class Usb:
         for device, usb_id in list(self.ids.items()):
             ports.append(port := ListPortInfo(device))
             port.vid, port.pid = (int(half, 16) for half in usb_id.split(":"))
+            port.serial_number = self.serial_numbers.get(device)
         return ports
 
     def plug(self, number, usb_id=RUNNING):

@@ -10,6 +10,8 @@ from pretend_usb import BOOTLOADER, BRIDGE, RUNNING, needs_compiler, pretend_usb
 
 from tuiconsole.api import Fleet
 from tuiconsole.boards import backups, belongings, flashing, keyring
+from tuiconsole.boards.port_search import move
+from tuiconsole.build import platformio
 from tuiconsole.commands.runner import Runner
 from tuiconsole.commands.table import BY_NAME
 from tuiconsole.errors import InputError, TuiconsoleError
@@ -132,6 +134,47 @@ async def test_nothing_is_guessed(fleet, usb):
     (simulated,) = await fleet.add_simulated(1)
     with pytest.raises(TuiconsoleError, match="needs no flashing"):
         await flash(fleet, simulated.name)
+    assert usb.uploads == []
+
+
+def during_the_build(monkeypatch, happen):
+    build = platformio.build
+
+    async def slow_build(*arguments):
+        built = await build(*arguments)
+        await happen()
+        return built
+
+    monkeypatch.setattr(platformio, "build", slow_build)
+
+
+async def test_a_board_that_moves_during_the_build_is_flashed_where_it_is(usb, monkeypatch):
+    async def replug():
+        usb.unplug(old)
+        ports.append(usb.plug(1))
+        await move(board, board.links["usb"].moved_to(ports[0]))
+
+    async with Fleet() as fleet:
+        board, ports = await fleet.add_port(old := usb.plug(1)), []
+        during_the_build(monkeypatch, replug)
+        usb.complaint = "enough"
+        with pytest.raises(TuiconsoleError):
+            await flash(fleet)
+    assert usb.uploads == ports != []
+
+
+@pytest.mark.parametrize(("fact", "other"), [("ids", BRIDGE), ("serial_numbers", "B")])
+async def test_a_device_that_takes_a_blank_boards_port_is_spared(
+    fleet, usb, monkeypatch, fact, other
+):
+    async def swap():
+        getattr(usb, fact)[port] = other
+
+    port, _ = usb.plug_silent(BOOTLOADER)
+    usb.serial_numbers[port] = "A"
+    during_the_build(monkeypatch, swap)
+    with pytest.raises(TuiconsoleError, match="no longer the device that was chosen"):
+        await flash(fleet)
     assert usb.uploads == []
 
 

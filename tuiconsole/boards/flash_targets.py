@@ -1,14 +1,14 @@
 """Which ports to flash, and with which profile."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tuiconsole.boards.board import Board
 from tuiconsole.boards.connection import SilentError
 from tuiconsole.boards.exchange import RefusedError
 from tuiconsole.boards.fleet import Fleet
 from tuiconsole.boards.port_search import port_of
-from tuiconsole.errors import InputError
+from tuiconsole.errors import InputError, LinkError
 from tuiconsole.links.serial_link import SerialLink, find_ports
 from tuiconsole.profiles.boards import Profile, load_profile, profile_names
 from tuiconsole.wire.faults import Fault
@@ -22,6 +22,20 @@ class Target:
     port: str
     profile: Profile
     board: Board | None  # None in a bootloader, or with firmware of another protocol version
+    usb: tuple[str, str | None]  # what `_usb_at` said when it was chosen
+
+    def as_it_is_now(self) -> "Target":
+        """A build takes minutes, in which another device may have taken the port."""
+        if (board := self.board) and board.speaks_frames and board.connected:
+            link = board.connection.link
+            if isinstance(link, SerialLink):
+                return replace(self, port=link.address)
+        if _usb_at(self.port) != self.usb:
+            raise LinkError(
+                f"{self.port} is no longer the device that was chosen, so nothing was uploaded; "
+                "flash again."
+            )
+        return self
 
 
 def buildable() -> dict[str, Profile]:
@@ -53,8 +67,7 @@ async def identify(fleet: Fleet, port: str, profile: Profile | None) -> Target:
     """Connects to whatever runs there, which also shows that the port can be opened."""
     if any(port == process.port for process in fleet.simulated):
         raise InputError("A simulated or emulated board needs no flashing.")
-    device = SerialLink(port).device
-    usb_id = next((found.usb_id for found in find_ports() if found.device == device), "")
+    usb_id, serial_number = _usb_at(port)
     profiles = buildable()
     fitting = [p for p in profiles.values() if _fits(p, usb_id)]
     in_bootloader = any(usb_id in p.bootloader_ids and usb_id not in p.usb_ids for p in fitting)
@@ -70,7 +83,7 @@ async def identify(fleet: Fleet, port: str, profile: Profile | None) -> Target:
         )
     if profile.emulator:
         raise InputError(f"Profile {profile.name} is emulated; run it with --emulated.")
-    return Target(port, profile, board)
+    return Target(port, profile, board, (usb_id, serial_number))
 
 
 async def _connect(fleet: Fleet, port: str, profile: Profile | None) -> Board | None:
@@ -85,6 +98,13 @@ async def _connect(fleet: Fleet, port: str, profile: Profile | None) -> Board | 
             raise
         fleet.log.add(port, "note", "speaks another protocol version, so no backup can be kept")
         return None
+
+
+def _usb_at(port: str) -> tuple[str, str | None]:
+    """The USB id and serial number."""
+    device = SerialLink(port).device
+    there = (found for found in find_ports() if found.device == device)
+    return next(((found.usb_id, found.serial_number) for found in there), ("", None))
 
 
 def _fits(profile: Profile, usb_id: str) -> bool:

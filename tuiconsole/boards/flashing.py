@@ -37,6 +37,7 @@ async def flash(
     """Build first, so that a board is disturbed only for firmware that exists."""
     board = target.board
     async with fleet.workshop.uploading, board.doing("flashing") if board else nullcontext():
+        target = target.as_it_is_now()
         cycle = _Cycle(fleet, target)
         if cycle.known:
             progress(0, "keeping a backup")

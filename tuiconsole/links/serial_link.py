@@ -31,12 +31,16 @@ class FoundPort:
     device: str
     usb_id: str
     description: str
+    serial_number: str | None = None
 
 
 def find_ports() -> list[FoundPort]:
     """The USB serial ports of this machine. None is opened."""
     ports = (port for port in sorted(list_ports.comports()) if port.vid is not None)
-    return [FoundPort(p.device, f"{p.vid:04x}:{p.pid:04x}", p.description) for p in ports]
+    return [
+        FoundPort(p.device, f"{p.vid:04x}:{p.pid:04x}", p.description, p.serial_number)
+        for p in ports
+    ]
 
 
 class SerialLink:
@@ -51,7 +55,11 @@ class SerialLink:
     @property
     def device(self) -> str:
         """The port as `find_ports` names it, even if the address is a link to it."""
-        return self.address if "://" in self.address else os.path.realpath(self.address)
+        return os.path.realpath(self.address) if self._is_posix_device else self.address
+
+    @property
+    def _is_posix_device(self) -> bool:
+        return "://" not in self.address and sys.platform != "win32"
 
     def moved_to(self, address: str) -> "SerialLink":
         return SerialLink(address, self._baud, self._dtr, self._rts)
@@ -72,17 +80,31 @@ class SerialLink:
         try:
             port = serial.serial_for_url(self.address, self._baud, do_not_open=True)
             port.exclusive = True
-            port.dtr, port.rts = self._dtr, self._rts
-            scheme, is_url, _ = self.address.partition("://")
-            selectable = scheme == "socket" if is_url else sys.platform != "win32"
+            selectable = self._is_posix_device or self.address.startswith("socket://")
             port.timeout = 0 if selectable else _READ_SECONDS
             if selectable:
                 port.write_timeout = 2
-            port.open()
+            self._open_and_set_lines(port)
         except (OSError, ValueError) as error:
             cause = _CAUSES.get(getattr(error, "errno", 0), error)
             raise LinkError(f"Cannot open {self.address}: {cause}") from error
         return port
+
+    def _open_and_set_lines(self, port: serial.Serial) -> None:
+        if not self._is_posix_device:
+            port.dtr, port.rts = self._dtr, self._rts
+            port.open()
+            return
+        # The kernel asserts both lines. RTS alone resets an ESP32, so it must be released first,
+        # and pyserial would start with DTR.
+        port.open()
+        try:
+            port.rts = self._rts
+            port.dtr = self._dtr
+        except OSError as error:
+            if error.errno not in (errno.EINVAL, errno.ENOTTY):  # a pseudo-terminal has no lines
+                port.close()
+                raise
 
 
 class _OpenPort:
