@@ -137,6 +137,19 @@ async def test_nothing_is_guessed(fleet, usb):
     assert usb.uploads == []
 
 
+async def test_a_board_of_another_profile_is_flashed_only_if_named(fleet, usb):
+    write_profile(usb.profiles, "gadget2")
+    other, usb.complaint = usb.plug(1), "enough"
+    with pytest.raises(InputError, match="another profile than gadget2"):
+        await flash(fleet, "all", "gadget2")
+    assert any(f"Left out {other}: it runs profile gadget" in line.text for line in fleet.log.lines)
+    blank, _ = usb.plug_silent(BOOTLOADER)
+    for target in ("all", other):
+        with pytest.raises(TuiconsoleError):
+            await flash(fleet, target, "gadget2")
+    assert usb.uploads == [blank, other]
+
+
 def during_the_build(monkeypatch, happen):
     build = platformio.build
 

@@ -68,15 +68,24 @@ async def flash_each(call: Call, targets: Sequence[str], profile_name: str | Non
     """Targets are ports or boards' names. With none, it takes the boards that it recognises."""
     profile = load_profile(profile_name) if profile_name else None
     beside = _folder_of(profile_name) if profile_name else None
-    ports = [_port(call.fleet, target) for target in targets] or _found_ports(call, profile)
+    ports = [_port(call.fleet, name) for name in targets] or _found_ports(call, profile)
     found, results = [], []
     for port in dict.fromkeys(ports):
         try:
             call.progress(0, f"{port}: connecting")
             call.require_free(list(filter(None, [board_at(call.fleet, port)])))
-            found.append(await identify(call.fleet, port, profile))
+            target = await identify(call.fleet, port, profile)
+            runs = target.board.profile if target.board and target.board.speaks_frames else ""
+            if profile and not targets and runs not in ("", profile.name):
+                call.note(f"Left out {port}: it runs profile {runs}, so name it with --port")
+            else:
+                found.append(target)
         except TuiconsoleError as error:
             results.append({"port": port} | _failed(error))
+    if profile and not found and not results:
+        raise InputError(
+            f"Every board found runs another profile than {profile.name}; name one with --port."
+        )
     for target in found:
         try:
             built = await _build(call, target.profile, beside)
