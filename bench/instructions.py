@@ -26,11 +26,10 @@ def multiply_adds(model: Model) -> tuple[int, int]:
         if layer.kind == "pool":
             continue
         conv = layer.kind == "conv"
-        fan_in = math.prod(layer.size) * layer.takes[2] if conv else math.prod(layer.takes)
         pooled = conv and layers[index + 1].kind == "pool"
-        backward = fan_in * math.prod((layers[index + 1] if pooled else layer).gives)
+        backward = layer.fan_in * math.prod((layers[index + 1] if pooled else layer).gives)
         train += backward * (2 if infer else 1)
-        infer += fan_in * math.prod(layer.gives)
+        infer += layer.fan_in * math.prod(layer.gives)
     return infer + train, infer
 
 

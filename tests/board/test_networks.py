@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from gradient_check import BODIES, check_gradients, examples, network
-from helpers import reboot, recording, takes
+from helpers import eventually, reboot, recording, takes
 from oracles import network as oracle
 
 from tuiconsole.api import (
@@ -68,12 +68,17 @@ async def test_bytes_and_floats_teach_the_same_on_a_narrow_lossy_link(fleet):
 
 
 @pytest.mark.parametrize(("batch", "momentum"), [(1, 0), (1, 0.9), (8, 0), (8, 0.9)])
-async def test_a_diverging_run_stops_and_keeps_finite_weights(fleet, batch, momentum):
+async def test_a_diverging_run_stops_and_keeps_the_last_good_weights(fleet, batch, momentum):
     layers = [{"kind": "dense", "units": 9}, {"kind": "dense"}]
     model = network(layers, (6,), loss="mse", learning_rate=50, batch=batch, momentum=momentum)
     board = await board_with(fleet, model)
+    good = await board.weights_sha256()
     with pytest.raises(TuiconsoleError, match=r"diverged .* Lower the learning rate"):
         await board.train(examples(model, 4000))
+    assert await board.weights_sha256() == good
+    # By itself, the board stops early, with finite weights.
+    with pytest.raises(TuiconsoleError, match="diverged"):
+        await board.feed(Job.TRAIN, examples(model, 4000))
     assert np.isfinite(await board.weights()).all()
     assert (await board.refresh()).samples < 400
 
@@ -115,6 +120,26 @@ async def test_a_network_learns_from_imu_windows(fleet):
     await board.train(takes(board.model, 60, 0))
     await board.sense(Job.TRAIN, "moving")
     assert await board.predict(recording("sitting", 128, 9)) == "sitting"
+
+
+async def test_part_of_a_batch_of_windows_is_learned_before_a_share(fleet):
+    model = load_model("posture-cnn").changed({"batch": 64})
+    a, b = await board_with(fleet, model), await board_with(fleet, model)
+    untrained = await b.weights_sha256()
+    await a.train([("moving", recording("moving", 300, 0))])
+    await share(a, b, by_radio=False)
+    assert await b.weights_sha256() != untrained
+
+
+async def test_an_autoencoder_of_windows_takes_typed_commands_without_a_label(fleet):
+    layers = [{"kind": "dense", "units": 4, "activation": "tanh"}, {"kind": "dense"}]
+    changes = {"layers": layers, "window": 8, "labels": (), "loss": "mse", "reconstructs": True}
+    board = await board_with(fleet, load_model("posture-cnn").changed(changes))
+    for command in ("TRAIN", "INFER"):
+        board.send_text(command)
+        await eventually(lambda c=command: fleet.log.lines[-1].text == f"[CMD={c}]: DONE")
+    printed = float(fleet.log.lines[-2].text.split("reconstruction error ")[1])
+    assert printed == pytest.approx((await board.refresh()).loss, abs=2e-4)
 
 
 async def test_the_wrong_kind_or_shape_of_input_changes_nothing(fleet):

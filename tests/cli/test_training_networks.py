@@ -1,6 +1,8 @@
 import numpy as np
 from helpers import call, objects
 
+from tuiconsole.home import SHIPPED
+
 
 def test_boards_federate_a_network_on_a_table_with_columns_of_any_scale(tmp_path):
     generator = np.random.default_rng(0)
@@ -44,3 +46,41 @@ def test_boards_trained_one_by_one_from_the_palette_share_one_scale(tmp_path):
     lines += ["share all", f"validate {tmp_path}/a.npz on sim2"]
     *_, scored, _ = objects(call("run", "-", "--sim", 2, "--json", stdin="\n".join(lines)))
     assert scored["scores"]["sim2"]["reconstruction_error"] < 3
+
+
+def script(*lines):
+    return objects(call("run", "-", "--sim", 2, "--json", stdin="\n".join(lines)))
+
+
+def table(path, header, *columns):
+    rows = (",".join(map(str, row)) for row in zip(*columns, strict=True))
+    path.write_text("\n".join([header, *rows]))
+    return path
+
+
+def test_the_order_of_a_tables_columns_never_matters(tmp_path):
+    a, b = np.random.default_rng(0).normal(0, 1, (2, 900))
+    first = table(tmp_path / "first.csv", "v2,v10,label", a, b, np.where(a > b, "up", "down"))
+    second = table(tmp_path / "second.csv", "label,V10,V2", np.where(a > b, "up", "down"), b, a)
+    steps = script("model mlp", f"train {first}", f"validate {first}", f"validate {second}")
+    assert steps[2]["scores"] == steps[3]["scores"]
+
+
+def test_an_autoencoder_remembers_its_normal_label(tmp_path):
+    values = np.random.default_rng(0).normal(0, 1, (2, 400))
+    normal = table(tmp_path / "normal.csv", "a,b,label", *values, ["ok"] * 400)
+    labels = np.where(np.arange(400) < 100, "ok", "bad")
+    mixed = table(tmp_path / "mixed.csv", "a,b,label", *values + 9 * (labels == "bad"), labels)
+    steps = script("model autoencoder", f"train {normal}", f"validate {mixed}")
+    assert steps[2]["scores"]["sim1"]["auc"] > 0.99
+    options = ["--sim", 1, "--model", "autoencoder", "--set", "epochs=1", "--json"]
+    assert objects(call("train", *options, "--data", normal, "--test", mixed))[-1]["auc"] > 0.99
+
+
+def test_a_changed_model_of_the_same_name_is_not_replaced_by_a_peers(tmp_path):
+    rows = table(tmp_path / "rows.csv", "a,b,label", range(9), range(9), "pqp" * 3)
+    shipped = (SHIPPED / "profiles/models/mlp.toml").read_text()
+    (tmp_path / "mlp.toml").write_text(shipped.replace("units = 24", "units = 5"))
+    lines = ["model mlp", f"train {rows} on sim1", f"model {tmp_path}/mlp.toml on sim2"]
+    done = call("run", "-", "--sim", 2, stdin="\n".join([*lines, f"train {rows} on sim2", "share"]))
+    assert "line 5: sim1 and sim2: the boards have different models (layers" in done.stderr

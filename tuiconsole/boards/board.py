@@ -23,6 +23,9 @@ from tuiconsole.wire.faults import Fault
 from tuiconsole.wire.messages import Job, Mode, Part
 
 _POLL_SECONDS = (0.002, 0.05)
+_AFTER_DIVERGING = (
+    "It has the weights from before again. Lower the learning rate, or scale the input."
+)
 _MODE_PATIENCE_MS = 30_000
 
 
@@ -168,12 +171,7 @@ class Board:
         """Streams takes or examples to the board. All are checked before any is sent."""
         requests = streams.requests(self.model, job, data, self.connection.chunk, progress)
         async with self.doing(f"{job.name.lower()} (streamed)"):
-            try:
-                await self.connection.ask_each(requests)
-            except RefusedError as error:
-                if error.fault is Fault.DIVERGED:
-                    error.args = (f"{error} Lower the learning rate, or scale the input.",)
-                raise
+            await self.connection.ask_each(requests)
         await self.refresh()
 
     async def sense(
@@ -198,7 +196,17 @@ class Board:
             raise RefusedError(f"{self.name}, after {status.job_windows} windows", failure)
 
     async def train(self, data: Data, progress: Progress | None = None) -> None:
-        await self.feed(Job.TRAIN, data, progress)
+        """A network that diverges goes back to the weights that it had before this call."""
+        # Its last finite weights are of no use, and the board has no room for a second set.
+        before = await self.connection.get(Part.STATE) if self.model.network else b""
+        try:
+            await self.feed(Job.TRAIN, data, progress)
+        except RefusedError as error:
+            if error.fault is Fault.DIVERGED:
+                await self.connection.put(Part.STATE, before)
+                await self.refresh()
+                error.args = (f"{error} {_AFTER_DIVERGING}",)
+            raise
 
     async def validate(
         self, data: Data | None = None, progress: Progress | None = None

@@ -25,7 +25,7 @@ Take = tuple[str, ArrayLike]  # a label, and samples x channels
 Data = Iterable[Take] | Labelled
 Progress = Callable[[float], None]
 
-_LARGEST_SAMPLE = 1e6
+LARGEST_SAMPLE = 1e6
 
 
 def requests(
@@ -87,7 +87,7 @@ def checked_rows(model: Model, samples: ArrayLike) -> NDArray[np.float32]:
 
 
 def _plausible(samples: ArrayLike) -> NDArray[np.float32]:
-    if not (np.abs(np.asarray(samples)) <= _LARGEST_SAMPLE).all():
+    if not (np.abs(np.asarray(samples)) <= LARGEST_SAMPLE).all():
         raise InputError(f"Nothing was sent: {Fault.BAD_SAMPLE.text}.")
     return np.asarray(samples, "<f4")
 

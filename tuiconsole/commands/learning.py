@@ -16,6 +16,8 @@ from tuiconsole.commands import plain
 from tuiconsole.commands.command import ALL, SENSOR, Call, Choice, Outcome
 from tuiconsole.errors import InputError
 from tuiconsole.federation import lessons, rounds
+from tuiconsole.federation.fitting import FITTED_KEYS
+from tuiconsole.federation.lesson import Lesson
 from tuiconsole.federation.share import can_use_radio, check_same_model, share, share_all
 from tuiconsole.profiles.models import Model
 from tuiconsole.wire.messages import Job
@@ -190,11 +192,11 @@ async def _fit_new_networks(call: Call, source: str) -> None:
     """A network that has yet to see examples takes their labels, shape and scale."""
     for board in call.boards:
         model = board.model
-        if board.trained or not (model.input and model.network and model.network.standardise):
+        if board.trained or not model.input:
             continue
-        # A board that was fitted earlier sets the scale, or the two could never merge.
-        peers = (b.seen.model for b in call.fleet.connected if b.seen.model)
-        fitted = next((m for m in peers if m.name == model.name and _is_fitted(m)), None)
+        # A board that has begun with this model sets the scale, or the two could never merge.
+        begun = (b.model for b in call.fleet.connected if b.trained)
+        fitted = next((other for other in begun if _alike_but_for_fitting(model, other)), None)
         if fitted is None:
             call.progress(0, "reading")
             path = Path(source).expanduser()
@@ -202,11 +204,12 @@ async def _fit_new_networks(call: Call, source: str) -> None:
         await board.select_model(fitted)
 
 
-def _is_fitted(model: Model) -> bool:
-    return model.network is not None and not model.network.standardise
+def _alike_but_for_fitting(a: Model, b: Model) -> bool:
+    keys = (difference.split()[0] for difference in a.differences(b))
+    return b.network is not None and all(key in (*FITTED_KEYS, "origins") for key in keys)
 
 
-async def _read(call: Call, source: str, to_test: bool) -> lessons.Lesson:
+async def _read(call: Call, source: str, to_test: bool) -> Lesson:
     first = call.boards[0].model
     for board in call.boards:
         model = board.model

@@ -19,7 +19,7 @@ from tuiconsole.boards.views import Evaluation
 from tuiconsole.data import splits
 from tuiconsole.errors import InputError
 from tuiconsole.federation import lessons
-from tuiconsole.federation.lessons import Lesson
+from tuiconsole.federation.lesson import Lesson
 from tuiconsole.federation.share import share_all
 from tuiconsole.profiles.models import Model
 from tuiconsole.runs.record import Run

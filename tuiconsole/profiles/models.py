@@ -27,7 +27,7 @@ class Model(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=Tru
     name: Name
     description: str = ""
     seed: Annotated[int, Meta(ge=0, lt=2**32)] = 1
-    labels: Annotated[tuple[Name, ...], Meta(max_length=wire.MAX_CLASSES)] = ()
+    labels: tuple[Name, ...] = ()
     input: Annotated[tuple[Extent, ...], Meta(max_length=3)] = ()
     channels: Annotated[tuple[Name, ...], Meta(max_length=16)] = ()
     rate_hz: Annotated[float, Meta(ge=0, le=1e6)] = 0
@@ -48,6 +48,12 @@ class Model(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=Tru
             )
         if not self.input and not (self.channels and self.rate_hz >= 0.001):
             raise ValueError("a model needs `channels` and `rate_hz`, or a network's `input`")
+        if self.network and self.network.standardise and not self.input:
+            raise ValueError("`standardise` is for examples; sensor windows have a fixed scale")
+        if len(self.labels) > wire.MAX_CLASSES:
+            raise ValueError(
+                f"there are {len(self.labels)} labels; a board takes {wire.MAX_CLASSES}"
+            )
         if self.classifies and len(self.labels) < 2:
             raise ValueError("`labels` needs at least two names")
         for key, names in (("labels", self.labels), ("channels", self.channels)):

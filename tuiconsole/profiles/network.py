@@ -22,6 +22,7 @@ LOSSES = ("cross-entropy", "binary-cross-entropy", "mse")
 
 _MAX_LAYERS = 12
 _BY_CHANNEL = ("input_offset", "input_scale")
+_MAX_VALUES = 16_000_000
 _MAX_UNITS = 65_535
 _ACTIVATION_FOR = {"cross-entropy": "softmax", "binary-cross-entropy": "sigmoid"}
 
@@ -49,6 +50,17 @@ class Placed(NamedTuple):
     takes: Shape
     gives: Shape
 
+    @property
+    def fan_in(self) -> int:
+        """The weights of one unit or kernel."""
+        if self.kind == "pool":
+            return 0
+        return math.prod(self.takes if self.kind == "dense" else (*self.size, self.takes[2]))
+
+    @property
+    def largest_array(self) -> int:
+        return max(math.prod(self.takes), math.prod(self.gives), self.fan_in * self.gives[2])
+
 
 class Network(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     layers: Annotated[tuple[Layer, ...], Meta(min_length=1, max_length=_MAX_LAYERS)]
@@ -73,6 +85,8 @@ class Network(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             try:
                 self._check_role(layer, outputs if last else None)
                 placed.append(_place(layer, shape, outputs if last else layer.units))
+                if placed[-1].largest_array > _MAX_VALUES:
+                    raise ValueError(f"it has {placed[-1].largest_array:,} values, past any board")
             except ValueError as error:
                 raise ValueError(f"layer {number} ({layer.kind}): {error}") from None
             shape = placed[-1].gives

@@ -44,7 +44,7 @@ class Fault(IntEnum):
     WRONG_KEY = 29, "the fleet keys differ"
     PEER_NOT_FOUND = 30, "the peer is not in range, or its radio is off or in use"
     LINK_DROPPED = 31, "the radio link dropped"
-    DIVERGED = 32, "training diverged (NaN or infinity) and stopped at the last good weights"
+    DIVERGED = 32, "training diverged (NaN or infinity) and was stopped"
     WRONG_INPUT = 33, "the model takes the other kind of input: examples, or sensor windows"
 
     def explain(self, a: int = 0, b: int = 0) -> str:

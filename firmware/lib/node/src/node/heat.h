@@ -28,7 +28,7 @@ inline Heat shrink(const Matrix& matrix, const GetHeat& request, uint8_t* cells,
     const float value =
         extreme(matrix, row * matrix.rows / rows, (row + 1) * matrix.rows / rows,
                 column * matrix.columns / columns, (column + 1) * matrix.columns / columns);
-    const float level = scale > 0.0f ? value / scale * 127.0f : 0.0f;
+    const float level = scale > 0.0f && __builtin_isfinite(scale) ? value / scale * 127.0f : 0.0f;
     cells[count++] = static_cast<uint8_t>(static_cast<int>(level + (level < 0 ? -0.5f : 0.5f)));
   }
   return Heat{static_cast<uint16_t>(matrix.rows),

@@ -39,8 +39,8 @@ class Learner {
   virtual size_t learn(const float* input, size_t label) = 0;
   // Of the last learn() or predict(); 0 for a model that is solved rather than descended.
   virtual float loss(size_t label, bool learned) = 0;
-  // Learns from what a stream that was cut left of a batch. False if that diverges.
-  virtual bool finish_batch() { return true; }
+  // Learns from what there is of a batch.
+  virtual void finish_batch() {}
   // Between batches: only this many examples are left.
   virtual void expect(size_t /*examples*/) {}
   virtual void on_merged() {}

@@ -532,7 +532,7 @@ inline const char* fault_text(Fault fault) {
     case Fault::kWrongKey: return "the fleet keys differ";
     case Fault::kPeerNotFound: return "the peer is not in range, or its radio is off or in use";
     case Fault::kLinkDropped: return "the radio link dropped";
-    case Fault::kDiverged: return "training diverged (NaN or infinity) and stopped at the last good weights";
+    case Fault::kDiverged: return "training diverged (NaN or infinity) and was stopped";
     case Fault::kWrongInput: return "the model takes the other kind of input: examples, or sensor windows";
   }
   return "unknown fault";

@@ -130,6 +130,7 @@ void Model::write_state(Sink& sink) {
 }
 
 Failure Model::persist() {
+  conclude();
   if (saved_revision_ == revision_) return ok();
   Slice ruler(nullptr, 0);
   write_state(ruler);
@@ -154,6 +155,14 @@ Failure Model::forget(uint64_t origin) {
   if (failed(result)) return result;
   changed();
   return persist();
+}
+
+void Model::conclude() {
+  if (!in_batch_) return;
+  in_batch_ = false;
+  // A batch that diverges is dropped, which leaves the weights whole.
+  blueprint_.learner().finish_batch();
+  changed();
 }
 
 Matrix Model::weights() {

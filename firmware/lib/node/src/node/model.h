@@ -36,6 +36,12 @@ class Model {
 
   // Back to how it was installed. Unlike reset(), this tells no peer and saves nothing.
   void clear();
+  void learned() {
+    in_batch_ = true;
+    changed();
+  }
+  // Applies what is left of a batch, before the weights are shared, saved or scored.
+  void conclude();
   void changed() { ++revision_; }
   void report(Status& status);
   uint32_t revision() const { return revision_; }
@@ -58,6 +64,7 @@ class Model {
   uint8_t staged_[kMaxDescription] = {};
   size_t staged_size_ = 0;
   uint64_t fingerprint_ = 0;
+  bool in_batch_ = false;
   uint32_t crc_ = 0;
   uint32_t arena_used_ = 0;
   uint32_t revision_ = 0;

@@ -20,7 +20,7 @@ class NetworkLearner final : public Learner {
   size_t predict(const float*) override { return classify(network_.predict()); }
   size_t learn(const float* input, size_t label) override;
   float loss(size_t label, bool learned) override;
-  bool finish_batch() override { return network_.end_batch(); }
+  void finish_batch() override { network_.end_batch(); }
   void expect(size_t examples) override { network_.shorten_batch(examples); }
   void on_merged() override { network_.forget_momentum(); }
 

@@ -29,6 +29,14 @@ Line& Line::operator<<(BoardId id) {
   return *this;
 }
 
+Line& Line::operator<<(Decimal decimal) {
+  if (!(decimal.value >= 0.0f && decimal.value < 400000.0f)) return *this << "past 400000";
+  const uint32_t scaled = static_cast<uint32_t>(decimal.value * 10000.0f);
+  *this << scaled / 10000 << ".";
+  for (uint32_t place = 1000; place > 0; place /= 10) *this << scaled / place % 10;
+  return *this;
+}
+
 Line& Line::operator<<(Percent percent) {
   const uint32_t tenths = (static_cast<uint32_t>(percent.fraction * 2000.0f) + 1) / 2;
   return *this << tenths / 10 << "." << tenths % 10 << "%";

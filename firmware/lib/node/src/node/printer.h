@@ -8,6 +8,9 @@ namespace node {
 struct BoardId {
   uint64_t value;
 };
+struct Decimal {
+  float value;  // not negative
+};
 struct Percent {
   float fraction;
 };
@@ -24,6 +27,7 @@ class Line {
   Line& operator<<(const char* text) { return *this << text_bytes(text); }
   Line& operator<<(uint32_t number);
   Line& operator<<(BoardId id);
+  Line& operator<<(Decimal decimal);
   Line& operator<<(Percent percent);
   Line& operator<<(const Failure& result);
 

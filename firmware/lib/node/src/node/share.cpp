@@ -205,6 +205,7 @@ Failure Share::start(uint64_t peer, size_t frame_limit, Carrier carrier) {
 
 void Share::open() {
   ++passes_;
+  model_.conclude();
   model_.pool().settle();
   ask(ShareOpen{port_.machine().id, peer_, model_.fingerprint(), static_cast<uint16_t>(chunk_),
                 static_cast<uint32_t>(model_.pool().offer().bytes().size)});
@@ -273,6 +274,7 @@ Failure Share::on_open(const Frame& frame, size_t frame_limit) {
   if (request.peripheral != self || request.central == self) return failure(Fault::kWrongPeer);
   if (!model_.present()) return failure(Fault::kNoModel);
   if (request.fingerprint != model_.fingerprint()) return failure(Fault::kDifferentModels);
+  model_.conclude();
   model_.pool().settle();
   chunk_ = lesser<size_t>(request.chunk, chunk_for(frame_limit));
   const Failure result = begin_offers(request.offer);

@@ -69,7 +69,8 @@ void TextCommands::run(Bytes command, Bytes argument) {
     Line(board_.log) << failure(Fault::kNoModel) << ": connect tuiconsole to it once";
   } else if (is(command, "TRAIN") || is(command, "VALIDATE")) {
     job_ = is(command, "TRAIN") ? Job::kTrain : Job::kValidate;
-    if (argument.size == 0) return ask(Prompt::kLabel);
+    if (argument.size == 0 && board_.model.parts().learner().classifies())
+      return ask(Prompt::kLabel);
     start_job(job_, argument);
   } else if (is(command, "INFER")) {
     start_job(Job::kInfer, argument);
@@ -99,9 +100,9 @@ void TextCommands::ask(Prompt prompt) {
 }
 
 void TextCommands::start_job(Job job, Bytes label) {
-  const size_t index =
-      job == Job::kInfer ? 0 : parse_label(board_.model.description().labels, label);
-  if (index == board_.model.parts().classes) {
+  const bool labelled = job != Job::kInfer && board_.model.parts().learner().classifies();
+  const size_t index = !labelled ? 0 : parse_label(board_.model.description().labels, label);
+  if (labelled && index == board_.model.parts().classes) {
     Line(board_.log) << "[CMD=" << job_name(job) << "]: FAILED: unknown label '" << label
                      << "'; HELP lists them";
     return;
@@ -133,9 +134,11 @@ void TextCommands::print_score() {
     }
   }
   const Score score = parts.confusion.score();
-  Line(board_.log) << score.windows << " windows: accuracy " << Percent{score.accuracy}
-                   << ", precision " << Percent{score.precision} << ", recall "
-                   << Percent{score.recall} << ", F1 " << Percent{score.f1};
+  Line(board_.log) << score.windows << " windows, loss " << Decimal{score.loss};
+  if (parts.learner().classifies())
+    Line(board_.log) << "accuracy " << Percent{score.accuracy} << ", precision "
+                     << Percent{score.precision} << ", recall " << Percent{score.recall} << ", F1 "
+                     << Percent{score.f1};
   parts.confusion.clear();
   print_outcome(board_.log, "VALIDATE_DONE", ok());
 }

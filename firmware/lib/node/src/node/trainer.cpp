@@ -39,6 +39,8 @@ Failure Trainer::begin_take(Job job, size_t label, bool of_windows) {
   const Failure result = set_label(label);
   if (failed(result)) return result;
   if (job != Job::kTrain && !model_.trained()) return failure(Fault::kUntrained);
+  // Only sensor takes run on into one batch.
+  if (job != Job::kTrain || !of_windows) model_.conclude();
   job_ = job;
   filled_ = windows_ = take_right_ = 0;
   busy_ns_ = 0;
@@ -51,8 +53,7 @@ Failure Trainer::show(const Show& request) {
   if (request.count > 0) {
     result = begin_take(request.job, 0, false);
     wanted_ = request.count;
-    if (job_ == Job::kTrain && !model_.parts().learner().finish_batch())
-      result = failure(Fault::kDiverged);
+
   } else if (job_ == Job::kNone || job_ != request.job || model_.parts().takes_windows()) {
     result = failure(Fault::kBadTransfer);
   }
@@ -144,7 +145,9 @@ void Trainer::stop() {
 }
 
 void Trainer::finish(const Failure& result) {
-  if (job_ != Job::kInfer && windows_ > 0) {
+  if (!model_.parts().learner().classifies()) {
+    Line(log_) << "[CMD=" << job_name(job_) << "]: reconstruction error " << Decimal{mean_loss_};
+  } else if (job_ != Job::kInfer && windows_ > 0) {
     Line(log_) << "[CMD=" << job_name(job_) << "]: " << name_at(model_.description().labels, label_)
                << ", " << take_right_ << "/" << windows_ << " right";
   }
@@ -179,7 +182,7 @@ Failure Trainer::use(const float* values) {
     const Failure room = model_.pool().count_windows(1, opens_batch);
     if (failed(room)) return room;
     prediction_ = static_cast<uint8_t>(parts.learner().learn(input, label_));
-    model_.changed();
+    model_.learned();
     if (prediction_ == Learner::kDiverged) {
       prediction_ = 0;
       return failure(Fault::kDiverged);
@@ -198,7 +201,7 @@ Failure Trainer::use(const float* values) {
     ++scored_;
   } else if (job_ == Job::kInfer) {
     ++predictions_;
-    if (sensing_) {
+    if (sensing_ && parts.learner().classifies()) {
       Line(log_) << uint32_t{prediction_} << " " << name_at(parts.description.labels, prediction_);
     }
   }

@@ -1,0 +1,44 @@
+"""Data in a model's terms, ready to be dealt to boards."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tuiconsole.boards.streams import Data, Labelled
+from tuiconsole.data import splits
+from tuiconsole.data.examples import Examples
+from tuiconsole.data.recordings import Dataset, Recording
+
+
+@dataclass
+class Lesson:
+    """A list of takes, or an array of examples."""
+
+    source: Dataset | Examples
+    takes: list[Recording] = field(default_factory=list)
+    x: NDArray[np.generic] | None = None
+    y: NDArray[np.int64] | None = None
+    notes: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.notes += self.source.notes
+
+    def whole(self) -> Data:
+        if isinstance(self.source, Dataset):
+            return [(recording.label, recording.samples) for recording in self.source.recordings]
+        return self.pick(slice(None))
+
+    def pick(self, chosen: NDArray[np.intp] | slice) -> Data:
+        if self.x is not None:
+            return Labelled(self.x[chosen], None if self.y is None else self.y[chosen])
+        indices = np.arange(len(self.takes))[chosen]
+        return [(self.takes[i].label, self.takes[i].samples) for i in indices]
+
+    def deal(self, boards: int, split: str | None, seed: int) -> list[NDArray[np.intp]]:
+        """The shuffled indices that each board learns from."""
+        if self.x is not None:
+            return splits.deal_examples(self.y, len(self.x), boards, split, seed)
+        index = {id(take): i for i, take in enumerate(self.takes)}
+        hands = splits.deal(self.takes, boards, split, seed)
+        return [np.array([index[id(take)] for take in hand]) for hand in hands]
