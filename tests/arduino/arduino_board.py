@@ -22,6 +22,7 @@ class FakeArduino(SimulatedBoard):
     serial: int
 
     def command(self) -> list[str]:
+        self._trace.unlink(missing_ok=True)
         button = self.profile.pins.button
         options = {
             "serial": self.serial,

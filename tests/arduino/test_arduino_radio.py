@@ -50,7 +50,9 @@ async def test_boards_with_no_listener_find_each_other(fleet, plug_in):
     for board, process in zip(boards, processes, strict=True):
         await board.auto_share(seconds=1)
         await board.disconnect()
-        process.restart()
+        process.power_off()
+    for process in processes:
+        process.power_on()
     await eventually(lambda: all({"green"} in process.lamps() for process in processes))
     for board in boards:
         await board.connect()

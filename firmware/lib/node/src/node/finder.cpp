@@ -58,7 +58,7 @@ void Finder::advertise(Radio& radio) {
   const bool changed = advert_revision_ != model.revision() || advert_.board == 0 ||
                        memcmp(&key, &advert_key_, sizeof key) != 0;
   // Learning changes the state with every window; the advert catches up afterwards.
-  const bool refresh = changed && !board_.trainer.sensing();
+  const bool refresh = changed && !board_.trainer.at_work();
   if (refresh) {
     advert_revision_ = model.revision();
     advert_key_ = key;
@@ -116,7 +116,7 @@ void Finder::hunt(Radio& radio) {
   const bool scheduled = settings.auto_batches > 0 || settings.auto_seconds > 0;
   hunting_ = hunting_ && scheduled;
   if (!scheduled || !board_.radio_on() || advert_.group == 0 || board_.share.active() ||
-      board_.trainer.sensing()) {
+      board_.trainer.at_work() || advert_revision_ != board_.model.revision()) {
     hunt_from_ms_ = 0;
     return scan(radio, false);
   }

@@ -10,6 +10,8 @@ constexpr float kLargestSample = 1e6f;
 // Bounds one poll(), so that the links are served in between.
 constexpr size_t kSamplesPerPoll = 256;
 
+constexpr uint32_t kStreamPauseMs = 200;
+
 bool plausible(Bytes samples) {
   for (size_t at = 0; at < samples.size; at += sizeof(float)) {
     float value;
@@ -139,6 +141,10 @@ void Trainer::poll(bool frozen) {
   }
 }
 
+bool Trainer::at_work() const {
+  return sensing_ || (job_ != Job::kNone && port_.now_ms() - used_ms_ < kStreamPauseMs);
+}
+
 void Trainer::stop() {
   if (sensing_) finish(failure(Fault::kCancelled));
   job_ = Job::kNone;
@@ -192,6 +198,7 @@ Failure Trainer::use(const float* values) {
   } else {
     prediction_ = static_cast<uint8_t>(parts.learner().predict(input));
   }
+  used_ms_ = port_.now_ms();
   busy_ns_ += port_.now_ns() - started;
   last_loss_ = parts.learner().loss(label_, job_ == Job::kTrain);
   if (windows_ == 0) mean_loss_ = 0.0f;

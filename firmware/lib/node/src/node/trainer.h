@@ -16,6 +16,8 @@ class Trainer {
   void poll(bool frozen);
   void stop();
 
+  // While a sensor job runs, or a stream is still arriving.
+  bool at_work() const;
   bool sensing() const { return sensing_; }
   float last_loss() const { return last_loss_; }
   uint32_t scored() const { return scored_; }
@@ -41,6 +43,7 @@ class Trainer {
   float last_loss_ = 0.0f;
   float mean_loss_ = 0.0f;
   uint64_t busy_ns_ = 0;
+  uint32_t used_ms_ = 0;
   uint32_t windows_ = 0;
   uint32_t wanted_ = 0;  // 0 for no end
   uint32_t take_right_ = 0;
