@@ -27,8 +27,7 @@ void Share::begin(uint64_t peer, bool central) {
   ++serial_;
   sent_ = to_send_ = received_ = to_receive_ = 0;
   heard_ms_ = port_.now_ms();
-  Line(log_) << "[CMD=SHARE]: INIT as " << (central ? "central" : "peripheral") << " with "
-             << BoardId{peer};
+  Line(log_) << "[CMD=SHARE]: INIT " << (central ? "to " : "from ") << BoardId{peer};
 }
 
 void Share::end(const Failure& result) {
