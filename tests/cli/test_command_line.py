@@ -128,3 +128,10 @@ def test_a_headless_command_never_loads_textual():
     done = subprocess.run([*COMMAND, "profiles"], env=environment, capture_output=True, text=True)
     assert "tuiconsole.cli" in done.stderr
     assert "textual" not in done.stderr
+
+
+def test_a_label_that_the_terminal_cannot_show_is_escaped(tmp_path, monkeypatch):
+    data = write_recordings(tmp_path, 1)
+    (data / "w0/sitting.1.csv").rename(data / "w0/assisë.1.csv")
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    assert "assis\\xeb" in call("data", "show", data).stdout

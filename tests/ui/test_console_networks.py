@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pytest
 from console_driver import LARGE, SMALL, console
+from helpers import reboot
 
 from tuiconsole.ui import tiles
 from tuiconsole.ui.panes.readings import readings
@@ -70,6 +71,10 @@ async def test_streaming_can_be_cancelled(tmp_path: Path) -> None:
     data = digits(tmp_path, 8000)
     async with console(1) as operator:
         (board,) = operator.fleet
+        # Over so narrow a link, the stream cannot end before the key arrives.
+        operator.fleet.simulated[0].options = {"window": 128}
+        await board.disconnect()
+        await reboot(operator.fleet, board)
         await operator.does("m", *"cnn", "enter", outcome="is on sim1")
         operator.press("t", *data, "enter")
         await operator.until(lambda: board.trained)

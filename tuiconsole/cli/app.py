@@ -1,6 +1,7 @@
 """The commands, and how their errors become messages and exit statuses."""
 
 import asyncio
+import io
 import os
 import sys
 
@@ -27,6 +28,9 @@ for command in (
 
 
 def dispatch() -> None:
+    # Labels and device names may not fit the terminal's encoding.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(exit_on_error=False)
     except CycloptsError:
