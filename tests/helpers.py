@@ -72,6 +72,10 @@ async def boards_with(fleet, model, *batches):
     return boards
 
 
+async def hashes(boards):
+    return [await board.weights_sha256() for board in boards]
+
+
 async def reboot(fleet, board, storage=None):
     """Cuts the power. `storage` replaces what its flash holds."""
     process = fleet.simulated[fleet.boards.index(board)]

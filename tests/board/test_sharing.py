@@ -3,7 +3,7 @@ import asyncio
 import msgspec
 import numpy as np
 import pytest
-from helpers import LABELS, boards_with, reboot, takes, tiny
+from helpers import LABELS, boards_with, hashes, reboot, takes, tiny
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from oracles.esn import EchoState
@@ -12,10 +12,6 @@ from tuiconsole.api import Fleet, TuiconsoleError, share, share_all
 from tuiconsole.wire import messages as wire
 
 BOTH_FORMS = pytest.mark.parametrize("name", ["posture", "posture-sgd"])
-
-
-async def hashes(boards):
-    return [await board.weights_sha256() for board in boards]
 
 
 async def batches(board):

@@ -1,17 +1,13 @@
 import asyncio
 
 import pytest
-from helpers import boards_with, eventually, takes, tiny
+from helpers import boards_with, eventually, hashes, takes, tiny
 
 from tuiconsole.api import Fleet, TuiconsoleError, load_profile, share, share_all
 from tuiconsole.wire import messages as wire
 from tuiconsole.wire.messages import ShareStep
 
 BOTH_FORMS = pytest.mark.parametrize("name", ["posture", "posture-sgd"])
-
-
-async def hashes(boards):
-    return [await board.weights_sha256() for board in boards]
 
 
 @BOTH_FORMS

@@ -1,8 +1,11 @@
 """Work on several boards at once."""
 
 import asyncio
-from collections.abc import Awaitable, Iterable
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from typing import TypeVar
+
+from tuiconsole.boards.board import Board
+from tuiconsole.boards.streams import Progress
 
 T = TypeVar("T")
 
@@ -21,3 +24,19 @@ async def together(work: Iterable[Awaitable[T]]) -> list[T]:
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
+
+
+async def on_each(
+    boards: Sequence[Board], work: Callable[[Board, Progress], Awaitable[T]], progress: Progress
+) -> list[T]:
+    """Runs the work on all boards together, and reports their mean progress."""
+    done = dict.fromkeys(boards, 0.0)
+
+    def progress_of(board: Board) -> Progress:
+        def report(fraction: float) -> None:
+            done[board] = fraction
+            progress(sum(done.values()) / len(done))
+
+        return report
+
+    return await together(work(board, progress_of(board)) for board in boards)

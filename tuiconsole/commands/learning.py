@@ -10,7 +10,7 @@ from tuiconsole.boards.fleet import Fleet
 from tuiconsole.boards.plain import PlainBoard
 from tuiconsole.boards.plain_talk import SHARE
 from tuiconsole.boards.streams import Progress
-from tuiconsole.boards.together import together
+from tuiconsole.boards.together import on_each, together
 from tuiconsole.boards.views import Evaluation
 from tuiconsole.commands import plain
 from tuiconsole.commands.command import ALL, SENSOR, Call, Choice, Outcome
@@ -225,13 +225,4 @@ async def _read(call: Call, source: str, to_test: bool) -> Lesson:
 
 
 async def _on_each(call: Call, work: Callable[[Board, Progress], Awaitable[T]]) -> list[T]:
-    done = dict.fromkeys(call.boards, 0.0)
-
-    def progress_of(board: Board) -> Progress:
-        def report(fraction: float) -> None:
-            done[board] = fraction
-            call.progress(sum(done.values()) / len(done), names(call.boards))
-
-        return report
-
-    return await together(work(board, progress_of(board)) for board in call.boards)
+    return await on_each(call.boards, work, lambda done: call.progress(done, names(call.boards)))

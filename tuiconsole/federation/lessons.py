@@ -79,14 +79,13 @@ def _require_kind(model: Model, path: Path) -> None:
 
 
 def _of_recordings(dataset: Dataset, model: Model) -> Lesson:
-    takes = splits.takes(dataset.recordings, model.window, model.stride, model.batch)
+    # A network's mini-batch should mix labels, so its windows are shuffled one by one.
+    windows = 1 if model.network else model.batch
+    takes = splits.takes(dataset.recordings, model.window, model.stride, windows)
     if missing := set(dataset.labels) - {take.label for take in takes}:
         example = next(r.path for r in dataset.recordings if r.label in missing)
         raise InputError(
             f"No recording of '{min(missing)}' (such as {example}) fills a window of "
             f"{model.window} samples at {model.rate_hz:g} Hz; record more, or set a smaller window."
         )
-    # A network's mini-batch should mix labels, so its windows are shuffled one by one.
-    if model.network:
-        takes = splits.takes(dataset.recordings, model.window, model.stride, 1)
     return Lesson(dataset, takes)

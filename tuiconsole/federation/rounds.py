@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from tuiconsole.boards.board import Board
 from tuiconsole.boards.streams import Data, Progress
-from tuiconsole.boards.together import together
+from tuiconsole.boards.together import on_each, together
 from tuiconsole.boards.views import Evaluation
 from tuiconsole.data import splits
 from tuiconsole.errors import InputError
@@ -165,21 +165,15 @@ async def _round(
             (index + fraction) / plan.round_count, f"round {index + 1}/{plan.round_count}: {stage}"
         )
 
-    learned = [0.0] * len(boards)
-
-    async def learn(position: int) -> None:
-        def progress(fraction: float) -> None:
-            learned[position] = fraction
-            report(0.6 * sum(learned) / len(boards), "training")
-
-        board = boards[position]
+    async def learn(board: Board, progress: Progress) -> None:
         if material.data is None:
             await lessons.train_from_sensor(board, board.sensor_labels(), progress)
             return
-        portion = _portion(material.hands[position], material.model, index, plan.round_count)
+        hand = material.hands[boards.index(board)]
+        portion = _portion(hand, material.model, index, plan.round_count)
         await board.train(material.data.pick(portion), progress)
 
-    await together(map(learn, range(len(boards))))
+    await on_each(boards, learn, lambda fraction: report(0.6 * fraction, "training"))
     reports = [board.seen.status for board in boards if board.seen.status]
     metrics: dict[str, Any] = {"round": index + 1, "rounds": plan.round_count}
     metrics["samples"] = sum(status.samples for status in reports)

@@ -52,28 +52,30 @@ async def share(central: Board, peripheral: Board, by_radio: bool | None = None)
         if status.order_step is wire.ShareStep.UNCONFIRMED:
             detail = f"; {central.name} has merged, so share again to confirm it"
         if failure.fault is Fault.DIFFERENT_MODELS:
-            detail = f" ({'; '.join(central.model.differences(peripheral.model))})"
+            detail = _differences(central, peripheral)
         raise RefusedError(f"Share of {central.name} and {peripheral.name}", failure, detail)
 
 
 def can_use_radio(boards: Sequence[Board]) -> bool:
-    def reach(board: Board) -> tuple[bool, int] | None:
-        welcome, status = board.connection.welcome, board.seen.status
-        is_network = board.seen.model is not None and board.seen.model.network is not None
-        if status and is_network and status.arena_used > _LARGEST_BY_RADIO:
-            return None
-        if welcome and status and welcome.has_radio and welcome.key_tag:
-            # A simulated board hears only those of the console that started it.
-            alone = board.simulated and "ble" not in board.links
-            return (
-                None
-                if alone or status.mode is wire.Mode.USB
-                else (board.simulated, welcome.key_tag)
-            )
-        return None
-
-    reaches = {reach(board) for board in boards}
+    reaches = {_reach(board) for board in boards}
     return len(reaches) == 1 and None not in reaches
+
+
+def _reach(board: Board) -> tuple[bool, int] | None:
+    """Equal for boards that can share by radio; None for one that cannot, or should not."""
+    welcome, status, model = board.connection.welcome, board.seen.status, board.seen.model
+    if not (welcome and status and welcome.has_radio and welcome.key_tag):
+        return None
+    too_large = model and model.network and status.arena_used > _LARGEST_BY_RADIO
+    # A simulated board hears only those of the console that started it.
+    alone = board.simulated and "ble" not in board.links
+    if too_large or alone or status.mode is wire.Mode.USB:
+        return None
+    return board.simulated, welcome.key_tag
+
+
+def _differences(a: Board, b: Board) -> str:
+    return f" ({'; '.join(a.model.differences(b.model))})"
 
 
 async def share_all(
@@ -113,7 +115,7 @@ async def check_same_model(boards: Sequence[Board]) -> None:
     layouts = await together(board.layout(board.model) for board in boards)
     for board, layout in zip(boards, layouts, strict=True):
         if layout.fingerprint != layouts[0].fingerprint:
-            detail = f" ({'; '.join(boards[0].model.differences(board.model))})"
+            detail = _differences(boards[0], board)
             who = f"{boards[0].name} and {board.name}"
             raise RefusedError(who, wire.Failure(Fault.DIFFERENT_MODELS), detail)
 

@@ -55,7 +55,6 @@ Failure Trainer::show(const Show& request) {
   if (request.count > 0) {
     result = begin_take(request.job, 0, false);
     wanted_ = request.count;
-
   } else if (job_ == Job::kNone || job_ != request.job || model_.parts().takes_windows()) {
     result = failure(Fault::kBadTransfer);
   }
