@@ -1,12 +1,14 @@
 """A board's link: opening it, greeting the firmware, and noticing when it is lost."""
 
 import asyncio
+import time
 import zlib
 from collections.abc import Callable, Iterable
 from typing import Any
 
 from tuiconsole.boards.exchange import Exchange
 from tuiconsole.boards.log import Log
+from tuiconsole.boards.traffic import Traffic
 from tuiconsole.errors import LinkError
 from tuiconsole.links.link import Link
 from tuiconsole.wire import messages as wire
@@ -14,6 +16,8 @@ from tuiconsole.wire import messages as wire
 # Room for the fields that go with the data of a Put, Feed or Carry.
 _FIELDS = 8
 _REREADS = 50
+# A shorter transfer says more about the delay of a link than about its rate.
+_BULK_FRAMES = 4
 _GREETING_SECONDS = 3.0
 
 
@@ -30,6 +34,7 @@ class Connection:
         self.problem = ""  # why the link was lost
         self._on_change = on_change
         self._exchange: Exchange | None = None
+        self._traffic = Traffic()
         self._greeted = False
         self.known_to_answer = False
 
@@ -42,11 +47,24 @@ class Connection:
         """The most data that one request can carry."""
         return self.welcome.payload - _FIELDS if self.welcome else 0
 
+    @property
+    def bytes_moved(self) -> int:
+        """Bytes written and read, over all of this board's connections."""
+        return self._traffic.moved
+
+    @property
+    def bytes_per_second(self) -> float:
+        """The useful rate of recent transfers or, before any, what such a link usually gives."""
+        return self._traffic.bytes_per_second(
+            self.link, self.welcome.home if self.welcome else None
+        )
+
     async def open(self) -> wire.Welcome:
         await self.close()
         self._exchange = exchange = Exchange(
             self.link,
             self.name,
+            self._traffic,
             lambda data: self.log.feed(self.name, data),
             lambda note: self.log.add(self.name, "note", note),
             self._on_lost,
@@ -96,19 +114,25 @@ class Connection:
             await asyncio.gather(*flying, return_exceptions=True)
         return replies
 
-    async def get(self, part: wire.Part) -> bytes:
-        """A part, whole: if it changes while it is read, it is read again."""
+    async def get(self, part: wire.Part, start: int = 0, stop: int | None = None) -> bytes:
+        """A part, or a range of its bytes. If it changes while it is read, it is read again."""
         for _ in range(_REREADS):
-            first = await self.ask(wire.Get(part, 0))
-            offsets = range(len(first.data), first.total, len(first.data) or 1)
+            began = time.monotonic()
+            first = await self.ask(wire.Get(part, start))
+            end = first.total if stop is None else min(stop, first.total)
+            offsets = range(start + len(first.data), end, len(first.data) or self.chunk)
             rest = await asyncio.gather(*(self.ask(wire.Get(part, at)) for at in offsets))
             if all(chunk.stamp == first.stamp for chunk in rest):
-                return b"".join(chunk.data for chunk in (first, *rest))
+                self._time_transfer(end - start, began)
+                return b"".join(chunk.data for chunk in (first, *rest))[: max(0, end - start)]
         raise LinkError(f"{self.name}: its {part.name.lower()} keeps changing; stop it first.")
 
-    async def stage(self, part: wire.Part, content: bytes) -> None:
-        offsets = range(0, len(content), self.chunk)
-        await self.ask_each(wire.Put(part, at, content[at : at + self.chunk]) for at in offsets)
+    async def stage(self, part: wire.Part, content: bytes, start: int = 0) -> None:
+        """Sends `content` as the bytes of a part from offset `start` on."""
+        began, chunk = time.monotonic(), self.chunk
+        offsets = range(0, len(content), chunk)
+        await self.ask_each(wire.Put(part, start + at, content[at : at + chunk]) for at in offsets)
+        self._time_transfer(len(content), began)
 
     async def put(self, part: wire.Part, content: bytes, outranks: bool = False) -> None:
         await self.stage(part, content)
@@ -122,6 +146,10 @@ class Connection:
             raise SilentError(
                 f"{self.link.address} does not answer as our firmware does."
             ) from None
+
+    def _time_transfer(self, size: int, began: float) -> None:
+        if size >= _BULK_FRAMES * self.chunk:
+            self._traffic.transferred(self.link, size, time.monotonic() - began)
 
     def _on_lost(self, cause: str) -> None:
         self.problem = cause

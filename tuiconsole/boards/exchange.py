@@ -5,6 +5,7 @@ import random
 from collections.abc import Callable
 from typing import cast
 
+from tuiconsole.boards.traffic import Traffic
 from tuiconsole.errors import LinkError, TuiconsoleError
 from tuiconsole.links.link import Link
 from tuiconsole.wire import messages as wire
@@ -32,11 +33,12 @@ class Exchange:
         self,
         link: Link,
         name: str,
+        traffic: Traffic,
         on_text: Callable[[bytes], None],
         on_note: Callable[[str], None],
         on_lost: Callable[[str], None],
     ) -> None:
-        self.link, self.name = link, name
+        self.link, self.name, self._traffic = link, name, traffic
         self._on_text, self._on_note, self._on_lost = on_text, on_note, on_lost
         self._loop = asyncio.get_running_loop()
         self._splitter = Splitter()
@@ -72,6 +74,7 @@ class Exchange:
             raise LinkError(f"{self.name} sent a {error}.") from error
 
     def _on_data(self, data: bytes) -> None:
+        self._traffic.moved += len(data)
         for item in self._splitter.feed(data):
             if isinstance(item, bytes):
                 self._on_text(item)
@@ -97,8 +100,9 @@ class Exchange:
 
     def _pump(self) -> None:
         now = self._loop.time()
-        if frames := self.window.outgoing(now):
-            self.link.write(b"".join(frames))
+        if data := b"".join(self.window.outgoing(now)):
+            self._traffic.moved += len(data)
+            self.link.write(data)
         deadline = self.window.deadline()
         if deadline is not None and (self._timer is None or deadline < self._timer.when()):
             if self._timer:

@@ -49,7 +49,7 @@ class SerialLink:
 
     def __init__(self, address: str, baud: int = 115_200, dtr: bool = True, rts: bool = True):
         self.address = address
-        self._baud, self._dtr, self._rts = baud, dtr, rts
+        self.baud, self._dtr, self._rts = baud, dtr, rts
         self._open: _OpenPort | None = None
 
     @property
@@ -62,7 +62,7 @@ class SerialLink:
         return "://" not in self.address and sys.platform != "win32"
 
     def moved_to(self, address: str) -> "SerialLink":
-        return SerialLink(address, self._baud, self._dtr, self._rts)
+        return SerialLink(address, self.baud, self._dtr, self._rts)
 
     async def open(self, on_data: Callable[[bytes], None], on_lost: Callable[[str], None]) -> None:
         self._open = _OpenPort(await asyncio.to_thread(self._open_port), on_data, on_lost)
@@ -78,7 +78,7 @@ class SerialLink:
 
     def _open_port(self) -> serial.Serial:
         try:
-            port = serial.serial_for_url(self.address, self._baud, do_not_open=True)
+            port = serial.serial_for_url(self.address, self.baud, do_not_open=True)
             port.exclusive = True
             selectable = self._is_posix_device or self.address.startswith("socket://")
             port.timeout = 0 if selectable else _READ_SECONDS
