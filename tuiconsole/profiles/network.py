@@ -1,6 +1,7 @@
 """The `[network]` table of a model, and the shapes that its layers make."""
 
 import math
+from collections.abc import Callable, Iterable, Sequence
 from typing import Annotated, Any, NamedTuple
 
 import msgspec
@@ -40,6 +41,9 @@ class Layer(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         files.require_one_of("activation", self.activation, ACTIVATIONS)
 
 
+Layers = Annotated[tuple[Layer, ...], Meta(min_length=1, max_length=_MAX_LAYERS)]
+
+
 class Placed(NamedTuple):
     """A layer with nothing left to defaults."""
 
@@ -63,7 +67,7 @@ class Placed(NamedTuple):
 
 
 class Network(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    layers: Annotated[tuple[Layer, ...], Meta(min_length=1, max_length=_MAX_LAYERS)]
+    layers: Layers
     loss: str = "cross-entropy"
     reconstructs: bool = False
     learning_rate: Annotated[float, Meta(gt=1e-12, le=1e6)] = 0.01
@@ -79,33 +83,15 @@ class Network(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     def place(self, shape: Shape, classes: int) -> list[Placed]:
         """Raises ValueError, naming the layer that does not fit."""
-        outputs, placed = math.prod(shape) if self.reconstructs else classes, []
-        for number, layer in enumerate(self.layers, 1):
-            last = number == len(self.layers)
-            try:
-                self._check_role(layer, outputs if last else None)
-                placed.append(_place(layer, shape, outputs if last else layer.units))
-                if placed[-1].largest_array > _MAX_VALUES:
-                    raise ValueError(f"it has {placed[-1].largest_array:,} values, past any board")
-            except ValueError as error:
-                raise ValueError(f"layer {number} ({layer.kind}): {error}") from None
-            shape = placed[-1].gives
-        return placed
+        outputs = math.prod(shape) if self.reconstructs else classes
+        return place_layers(
+            self.layers, shape, lambda layer, last: self._units(layer, outputs if last else None)
+        )
 
     def encode(self, shape: Shape, placed: list[Placed]) -> bytes:
-        layers = (
-            wire.LayerSettings(
-                KINDS.index(layer.kind),
-                ACTIVATIONS.index(layer.activation),
-                0 if layer.kind == "pool" else layer.gives[2],
-                *layer.size,
-                layer.stride,
-            )
-            for layer in placed
-        )
         encoded: dict[str, Any] = {
             "loss": LOSSES.index(self.loss),
-            "layers": b"".join(layer.encode() for layer in layers),
+            "layers": encode_layers(placed),
         }
         for key in _BY_CHANNEL:
             values = np.atleast_1d(np.asarray(getattr(self, key), "<f4"))
@@ -114,12 +100,12 @@ class Network(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             encoded[key] = values.tobytes()
         return wire.NetworkSettings(*shape, **msgspec.structs.asdict(self) | encoded).encode()
 
-    def _check_role(self, layer: Layer, outputs: int | None) -> None:
-        """`outputs` is given for the last layer."""
+    def _units(self, layer: Layer, outputs: int | None) -> int:
+        """Of a layer that suits its place. `outputs` is given for the last layer."""
         if layer.activation == "softmax" and (outputs is None or self.loss != "cross-entropy"):
             raise ValueError("softmax is for the last layer, with the cross-entropy loss")
         if outputs is None:
-            return
+            return layer.units
         if layer.kind != "dense":
             raise ValueError("the last layer must be dense")
         if layer.units not in (0, outputs) or outputs > _MAX_UNITS:
@@ -127,6 +113,23 @@ class Network(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             raise ValueError(f"it has {layer.units} units for {outputs} {wanted}")
         if layer.activation != (needed := _ACTIVATION_FOR.get(self.loss, layer.activation)):
             raise ValueError(f"the {self.loss} loss needs the {needed} activation")
+        return outputs
+
+
+def place_layers(
+    layers: Sequence[Layer], shape: Shape, units_of: Callable[[Layer, bool], int]
+) -> list[Placed]:
+    """`units_of` is told which layer is the last, and may refuse one with ValueError."""
+    placed = []
+    for number, layer in enumerate(layers, 1):
+        try:
+            placed.append(_place(layer, shape, units_of(layer, number == len(layers))))
+            if placed[-1].largest_array > _MAX_VALUES:
+                raise ValueError(f"it has {placed[-1].largest_array:,} values, past any board")
+        except ValueError as error:
+            raise ValueError(f"layer {number} ({layer.kind}): {error}") from None
+        shape = placed[-1].gives
+    return placed
 
 
 def _place(layer: Layer, shape: Shape, units: int) -> Placed:
@@ -149,13 +152,30 @@ def _place(layer: Layer, shape: Shape, units: int) -> Placed:
     return Placed(layer.kind, layer.activation, (rows, columns), stride, shape, gives)
 
 
-def decode(raw: bytes) -> dict[str, Any]:
-    settings = wire.NetworkSettings.decode(raw)
-    layers: list[dict[str, Any]] = [
+def encode_layers(placed: Iterable[Placed]) -> bytes:
+    return b"".join(
+        wire.LayerSettings(
+            KINDS.index(layer.kind),
+            ACTIVATIONS.index(layer.activation),
+            0 if layer.kind == "pool" else layer.gives[2],
+            *layer.size,
+            layer.stride,
+        ).encode()
+        for layer in placed
+    )
+
+
+def decode_layers(raw: bytes) -> list[dict[str, Any]]:
+    return [
         {"kind": KINDS[s.kind], "units": s.units, "activation": ACTIVATIONS[s.activation]}
         | ({"size": (s.rows, s.columns), "stride": s.stride} if s.stride else {})
-        for s in wire.LayerSettings.decode_all(settings.layers)
+        for s in wire.LayerSettings.decode_all(raw)
     ]
+
+
+def decode(raw: bytes) -> dict[str, Any]:
+    settings = wire.NetworkSettings.decode(raw)
+    layers = decode_layers(settings.layers)
     layers[-1]["units"] = 0
     table: dict[str, Any] = files.as_typed(settings) | {
         "loss": LOSSES[settings.loss],

@@ -6,6 +6,8 @@
 
 namespace learn {
 
+constexpr size_t kMaxLayers = 12;
+
 enum class LayerKind : uint8_t { kDense, kConv, kPool };
 enum class Activation : uint8_t { kLinear, kSigmoid, kTanh, kRelu, kSoftmax };
 

@@ -11,8 +11,6 @@
 
 namespace learn {
 
-constexpr size_t kMaxLayers = 12;
-
 // The last layer is dense. Cross-entropy needs it to be softmax, which is allowed nowhere else;
 // binary cross-entropy needs it to be sigmoid. That loss and MSE are means over the outputs.
 struct NetworkConfig {

@@ -6,28 +6,10 @@
 #include "learn/network.h"
 #include "learn/random.h"
 #include "learn/scalar.h"
+#include "learn/stages.h"
 
 namespace learn {
 namespace {
-
-// Sizes are worked out in 64 bits and held to this, so that their bytes fit 32.
-constexpr uint64_t kMaxFloats = 1u << 28;
-constexpr Window kNoWindow = {1, 1, 1};
-
-struct Shape {
-  uint16_t height, width, channels;
-
-  uint64_t size() const { return static_cast<uint64_t>(height) * width * channels; }
-  bool valid() const { return size() != 0 && size() <= kMaxFloats; }
-
-  bool slide(Window window) {
-    if (window.rows == 0 || window.columns == 0 || window.stride == 0) return false;
-    if (window.rows > height || window.columns > width) return false;
-    height = static_cast<uint16_t>((height - window.rows) / window.stride + 1);
-    width = static_cast<uint16_t>((width - window.columns) / window.stride + 1);
-    return true;
-  }
-};
 
 bool valid_training(const NetworkConfig& config) {
   if (config.layers == nullptr || config.layer_count == 0 || config.layer_count > kMaxLayers) {
@@ -39,42 +21,6 @@ bool valid_training(const NetworkConfig& config) {
          (config.loss != Loss::kBinaryCrossEntropy || last.activation == Activation::kSigmoid) &&
          config.batch != 0 && config.learning_rate >= 0.0f && config.learning_rate < 1e30f &&
          config.momentum >= 0.0f && config.momentum < 1.0f;
-}
-
-// Overlapping windows would convolve some patches twice, and a winner has only 16 bits.
-bool can_absorb(const Stage& stage, Window pool) {
-  const uint64_t reach = (pool.rows - 1u) * static_cast<uint64_t>(stage.input_row()) +
-                         (pool.columns - 1u) * static_cast<uint64_t>(stage.input_channels);
-  return stage.kind == LayerKind::kConv && pool.stride >= pool.rows &&
-         pool.stride >= pool.columns && reach * stage.kernel.stride <= 0xFFFF;
-}
-
-// Fills in what `spec` and the input's shape decide, and turns `shape` into the output's.
-bool describe(const LayerSpec& spec, Shape& shape, Stage& stage) {
-  const Window window = {spec.rows, spec.columns, spec.stride};
-  stage = Stage();
-  stage.kind = spec.kind;
-  stage.activation = spec.activation;
-  stage.kernel = stage.pool = kNoWindow;
-  stage.input_width = shape.width;
-  stage.input_channels = shape.channels;
-  if (spec.kind == LayerKind::kDense) {
-    stage.fan_in = static_cast<uint32_t>(shape.size());
-    shape = Shape{1, 1, spec.units};
-  } else if (spec.kind == LayerKind::kConv && shape.slide(window)) {
-    stage.kernel = window;
-    stage.fan_in = static_cast<uint32_t>(spec.rows) * spec.columns * shape.channels;
-    shape.channels = spec.units;
-  } else if (spec.kind == LayerKind::kPool && spec.activation == Activation::kLinear &&
-             shape.slide(window)) {
-    stage.pool = window;
-  } else {
-    return false;
-  }
-  stage.height = shape.height;
-  stage.width = shape.width;
-  stage.units = shape.channels;
-  return shape.valid();
 }
 
 }  // namespace
@@ -105,22 +51,11 @@ bool Network::plan_stages(const NetworkConfig& config) {
       return false;
     }
     Stage& stage = stages_[stage_count_];
-    if (!describe(spec, shape, stage)) return false;
-    stage.layer = layer;
+    if (!add_layer(spec, layer, shape, stages_, stage_count_)) return false;
     stage.weights = static_cast<uint32_t>(parameters);
-    if (spec.kind != LayerKind::kPool) {
-      parameters += (static_cast<uint64_t>(stage.fan_in) + 1) * stage.units;
-      if (parameters > kMaxFloats) return false;
-    } else if (layer != 0) {
-      Stage& before = stages_[stage_count_ - 1];
-      if (before.layer + 1 == layer && can_absorb(before, stage.pool)) {
-        before.pool = stage.pool;
-        before.height = stage.height;
-        before.width = stage.width;
-        continue;
-      }
-    }
-    ++stage_count_;
+    if (spec.kind == LayerKind::kPool) continue;
+    parameters += (static_cast<uint64_t>(stage.fan_in) + 1) * stage.units;
+    if (parameters > kMaxValues) return false;
   }
   parameter_count_ = static_cast<uint32_t>(parameters);
   output_count_ = shape.channels;
@@ -152,7 +87,7 @@ bool Network::plan_memory(Arena& arena) {
     if (wanted > scratch) scratch = wanted;
     all_dense = all_dense && stage.kind == LayerKind::kDense;
   }
-  if (floats > kMaxFloats || scratch > kMaxFloats) return false;
+  if (floats > kMaxValues || scratch > kMaxValues) return false;
   sample_floats_ = static_cast<uint32_t>(floats);
 
   // Samples that wait for each other share one pass over the velocity. That is worth some memory:
