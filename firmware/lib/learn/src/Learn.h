@@ -2,6 +2,7 @@
 #pragma once
 
 #include "learn/arena.h"
+#include "learn/dfa.h"
 #include "learn/echo_state.h"
 #include "learn/features.h"
 #include "learn/kernels.h"
