@@ -2,17 +2,22 @@
 
 import fcntl
 import os
+import resource
 import struct
 import termios
+from contextlib import ExitStack
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 import serial
+from helpers import eventually
 from pretend_usb import needs_compiler, pretend_usb, write_profile
 
 from tuiconsole.api import Fleet
 from tuiconsole.links import serial_link
 from tuiconsole.links.serial_link import SerialLink
+from tuiconsole.wire.messages import Hello
 
 DTR, RTS = termios.TIOCM_DTR, termios.TIOCM_RTS
 
@@ -69,3 +74,21 @@ async def test_a_link_to_a_port_gets_its_profiles_speed(usb, tmp_path):
         speed = termios.tcgetattr(terminal)[5]
         os.close(terminal)
     assert speed == termios.B230400
+
+
+async def test_a_port_without_a_descriptor_carries_bytes():
+    link, heard = SerialLink("loop://"), bytearray()
+    await link.open(heard.extend, print)
+    link.write(b"there and back")
+    await eventually(lambda: heard == b"there and back")
+    await link.close()
+
+
+@pytest.mark.skipif(resource.getrlimit(resource.RLIMIT_NOFILE)[1] < 2048, reason="too few files")
+async def test_a_board_is_reached_through_a_descriptor_beyond_selects_limit(fleet):
+    await fleet.add_simulated(1)
+    with ExitStack() as held:
+        for _ in range(1024):
+            held.enter_context(Path(os.devnull).open())
+        (board,) = await fleet.add_simulated(1)
+        assert await board.connection.ask(Hello()) == board.connection.welcome

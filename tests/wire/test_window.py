@@ -10,7 +10,7 @@ from tuiconsole.wire.frames import Frame, Splitter
 from tuiconsole.wire.window import Window
 
 
-def transfer(sizes, bytes_a_second, loss):
+def transfer(sizes, bytes_a_second, loss, stall=0):
     """A board on a line of this rate, in made-up time. Returns the share of bytes sent again."""
     window, dice, order = Window(65_500), random.Random(1), itertools.count()
     window.size, now, line_free, expected = 2048, 0.0, 0.0, 65_500
@@ -21,6 +21,8 @@ def transfer(sizes, bytes_a_second, loss):
         for encoded in window.outgoing(now):
             sent += len(encoded)
             line_free = max(now, line_free) + len(encoded) / bytes_a_second
+            if stall and dice.random() < 0.02:
+                line_free += stall
             (frame,) = Splitter().feed(encoded)
             if dice.random() < loss:
                 continue
@@ -53,3 +55,7 @@ def test_a_slow_line_is_not_flooded_with_repeats(rate, code):
 @pytest.mark.parametrize("loss", [0.05, 0.3])
 def test_every_request_is_applied_once_and_in_order_under_loss(loss):
     assert transfer([(2, size) for size in range(1, 300)], 92_160, loss) > 0
+
+
+def test_a_board_that_often_stalls_is_not_sent_its_window_again_each_time():
+    assert transfer([(2, 200)] * 2000, 1e7, loss=0, stall=0.2) < 0.01

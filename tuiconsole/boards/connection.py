@@ -1,7 +1,6 @@
 """A board's link: opening it, greeting the firmware, and noticing when it is lost."""
 
 import asyncio
-import time
 import zlib
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -93,35 +92,20 @@ class Connection:
             self._exchange.name = name
 
     async def ask(self, request: wire.Request[wire.ReplyT]) -> wire.ReplyT:
-        if self._exchange is None or not self._greeted:
-            raise LinkError(f"{self.name} is not connected.")
-        return await self._exchange.ask(request)
+        return await self._session().ask(request)
 
     async def ask_each(self, requests: Iterable[wire.Request[Any]]) -> list[Any]:
         """Keeps the link busy, and stops at the first refusal."""
-        flying: list[asyncio.Task[Any]] = []
-        replies = []
-        try:
-            for request in requests:
-                flying.append(asyncio.create_task(self.ask(request)))
-                if len(flying) >= wire.MAX_IN_FLIGHT // 2:
-                    replies.append(await flying.pop(0))
-            while flying:
-                replies.append(await flying.pop(0))
-        finally:
-            for task in flying:
-                task.cancel()
-            await asyncio.gather(*flying, return_exceptions=True)
-        return replies
+        return await self._session().ask_each(requests)
 
     async def get(self, part: wire.Part, start: int = 0, stop: int | None = None) -> bytes:
         """A part, or a range of its bytes. If it changes while it is read, it is read again."""
         for _ in range(_REREADS):
-            began = time.monotonic()
+            began = asyncio.get_running_loop().time()
             first = await self.ask(wire.Get(part, start))
             end = first.total if stop is None else min(stop, first.total)
             offsets = range(start + len(first.data), end, len(first.data) or self.chunk)
-            rest = await asyncio.gather(*(self.ask(wire.Get(part, at)) for at in offsets))
+            rest = await self.ask_each(wire.Get(part, at) for at in offsets)
             if all(chunk.stamp == first.stamp for chunk in rest):
                 self._time_transfer(end - start, began)
                 return b"".join(chunk.data for chunk in (first, *rest))[: max(0, end - start)]
@@ -129,7 +113,7 @@ class Connection:
 
     async def stage(self, part: wire.Part, content: bytes, start: int = 0) -> None:
         """Sends `content` as the bytes of a part from offset `start` on."""
-        began, chunk = time.monotonic(), self.chunk
+        began, chunk = asyncio.get_running_loop().time(), self.chunk
         offsets = range(0, len(content), chunk)
         await self.ask_each(wire.Put(part, start + at, content[at : at + chunk]) for at in offsets)
         self._time_transfer(len(content), began)
@@ -137,6 +121,11 @@ class Connection:
     async def put(self, part: wire.Part, content: bytes, outranks: bool = False) -> None:
         await self.stage(part, content)
         await self.ask(wire.Commit(part, len(content), zlib.crc32(content), outranks))
+
+    def _session(self) -> Exchange:
+        if self._exchange is None or not self._greeted:
+            raise LinkError(f"{self.name} is not connected.")
+        return self._exchange
 
     async def _greet(self, exchange: Exchange) -> wire.Welcome:
         patience = None if self.known_to_answer or self.link.reliable else _GREETING_SECONDS
@@ -149,7 +138,7 @@ class Connection:
 
     def _time_transfer(self, size: int, began: float) -> None:
         if size >= _BULK_FRAMES * self.chunk:
-            self._traffic.transferred(self.link, size, time.monotonic() - began)
+            self._traffic.transferred(self.link, size, asyncio.get_running_loop().time() - began)
 
     def _on_lost(self, cause: str) -> None:
         self.problem = cause

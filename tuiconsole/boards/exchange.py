@@ -2,8 +2,10 @@
 
 import asyncio
 import random
-from collections.abc import Callable
-from typing import cast
+from collections import deque
+from collections.abc import Callable, Iterable
+from itertools import islice
+from typing import Any, cast
 
 from tuiconsole.boards.traffic import Traffic
 from tuiconsole.errors import LinkError, TuiconsoleError
@@ -15,6 +17,8 @@ from tuiconsole.wire.frames import Corrupt, Frame, Splitter
 from tuiconsole.wire.window import Window
 
 PATIENCE_SECONDS = 10.0
+# Requests cannot be taken back, so a stream that is cancelled still ends this many later.
+_AHEAD = wire.MAX_IN_FLIGHT // 2
 _CORRUPT = "dropped a corrupt frame (bad checksum); it will be sent again"
 
 
@@ -58,14 +62,41 @@ class Exchange:
         await self.link.close()
 
     async def ask(self, request: wire.Request[wire.ReplyT]) -> wire.ReplyT:
+        return (await self.ask_each([request]))[0]
+
+    async def ask_each(self, requests: Iterable[wire.Request[wire.ReplyT]]) -> list[wire.ReplyT]:
+        """Keeps the link busy, and stops at the first refusal."""
+        asked: deque[tuple[wire.Request[wire.ReplyT], asyncio.Future[Frame]]] = deque()
+        replies: list[wire.ReplyT] = []
+        remaining = iter(requests)
+        try:
+            while True:
+                for request in islice(remaining, _AHEAD - len(asked)):
+                    asked.append((request, self._submit(request)))
+                if not asked:
+                    return replies
+                request, answer = asked[0]
+                # Answers that came together are replaced by requests that leave together.
+                if not answer.done():
+                    self._pump()
+                replies.append(self._reply_to(request, await answer))
+                asked.popleft()
+        finally:
+            for _, answer in asked:
+                if not answer.cancel() and not answer.cancelled():
+                    answer.exception()  # or asyncio would log it
+            self._pump()
+
+    def _submit(self, request: wire.Request[Any]) -> asyncio.Future[Frame]:
         if self._ended:
             raise LinkError(f"{self.name}: {self._ended}.")
         if self.window.deadline() is None:
             self._heard_at = self._loop.time()
         answer: asyncio.Future[Frame] = self._loop.create_future()
         self.window.submit(request.code, request.encode(), answer)
-        self._pump()
-        frame = await answer
+        return answer
+
+    def _reply_to(self, request: wire.Request[wire.ReplyT], frame: Frame) -> wire.ReplyT:
         try:
             if frame.code == wire.FAILURE_CODE:
                 raise RefusedError(self.name, wire.Failure.decode(frame.payload))

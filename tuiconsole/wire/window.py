@@ -52,6 +52,8 @@ class Window(Generic[TokenT]):
         # By code: a status takes a millisecond where a full frame or a save takes hundreds.
         self._round_trips: dict[int, float] = {}
         self._resent: dict[int, _Pending[TokenT]] = {}
+        # Stalls that a mean forgets, as on a busy machine. Needless resends raise it.
+        self._shortest_wait = _SHORTEST_WAIT
         self._timeouts = 0
         self._quiet_since = 0.0
         self._last_gap: tuple[bytes, int] = (b"", 0)
@@ -86,8 +88,9 @@ class Window(Generic[TokenT]):
         if self._flying and now >= self._quiet_since + self._wait():
             self._timeouts += 1
             self._quiet_since = now
+            # Only the oldest goes again: the board may just be busy, with its buffer full.
             self._flying[0].timeouts += 1
-            self._resend_all()
+            self._flying[0].due = self._resends
         due = [p for p in self._flying if p.due and not p.answered]
         if not self._flying:
             self._quiet_since = now
@@ -119,6 +122,7 @@ class Window(Generic[TokenT]):
             usual = self._round_trips.get(request.code, elapsed)
             self._round_trips[request.code] = 0.8 * usual + 0.2 * elapsed
         elif request.timeouts:
+            self._shortest_wait = max(_SHORTEST_WAIT, 0.7 * self._shortest_wait)
             self._resent[request.id], request.took = request, elapsed
             if len(self._resent) > MAX_IN_FLIGHT:
                 del self._resent[next(iter(self._resent))]
@@ -129,21 +133,19 @@ class Window(Generic[TokenT]):
         # Every copy was answered, so nothing was lost: the link is slower than was thought.
         if request.sends == 1:
             self._round_trips[request.code] = min(request.took, _SLOWEST)
+            self._shortest_wait = min(max(self._shortest_wait, 3 * request.took), _LONGEST_WAIT)
 
     def _on_gap(self, request: _Pending[TokenT], gap: bytes) -> None:
         # Every frame behind a lost one reports the same gap; only the first report counts.
         last_gap, last_id = self._last_gap
         if gap != last_gap or not _precedes(last_id, request.id):
-            self._resend_all()
+            for flying in self._flying:
+                flying.due = self._resends
         self._last_gap = (gap, request.id)
-
-    def _resend_all(self) -> None:
-        for request in self._flying:
-            request.due = self._resends
 
     def _wait(self) -> float:
         slowest = max(self._round_trips.values(), default=None)
         round_trip = self._round_trips.get(self._flying[0].code, slowest)
         base = _FIRST_WAIT if round_trip is None else 3 * round_trip
-        backed_off = max(base, _SHORTEST_WAIT) * 1.5 ** min(self._timeouts, 12)
+        backed_off = max(base, self._shortest_wait) * 1.5 ** min(self._timeouts, 12)
         return min(backed_off, max(base, _LONGEST_WAIT))
