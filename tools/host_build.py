@@ -14,7 +14,7 @@ LIBRARIES = [FIRMWARE / "lib" / name / "src" for name in ("learn", "node")]
 FLAGS = [
     *["-std=c++11", "-O2", "-Wall", "-Wextra", "-ffp-contract=off", "-fno-math-errno"],
     *["-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics"],
-    "-DNODE_PAYLOAD_BYTES=4000",
+    *["-DNODE_PAYLOAD_BYTES=16000", "-DNODE_CRC_TABLES=16"],
     *[f"-I{library}" for library in LIBRARIES],
 ]
 

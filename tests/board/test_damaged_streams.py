@@ -95,3 +95,10 @@ async def test_a_restart_is_reported_and_the_board_comes_back(fleet):
         await board.refresh()
     await eventually(lambda: board.connected and board.trained)
     watching.cancel()
+
+
+@pytest.mark.parametrize("zero_every", [1, 2, 253, 254, 255, 256, 1000])
+def test_runs_of_any_length_between_zeros_are_decoded(raw, zero_every):
+    for size in (*range(235, 262), *range(495, 515)):
+        content = bytes(0 if at % zero_every == 0 else 7 for at in range(1, size))
+        assert raw.ask(wire.Put(wire.Part.DESCRIPTION, 0, content)) == wire.Done()

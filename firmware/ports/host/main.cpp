@@ -17,6 +17,10 @@ namespace {
 
 constexpr int kSerial = 1;
 constexpr int kListenerPatienceMs = 200;
+// A reply was asked for, so its listener is more likely busy than gone.
+constexpr int kAskerPatienceMs = 2000;
+// While there is work, the tether is looked at only once in this many turns.
+constexpr unsigned kBusyTurns = 16;
 
 int64_t monotonic_ns() {
   timespec now = {};
@@ -32,7 +36,8 @@ class HostPort final : public node::Port {
                  options.text("profile", "host"),
                  nullptr,
                  static_cast<uint32_t>(options.whole("arena", "400000")),
-                 static_cast<uint32_t>(options.whole("window", "32768"))},
+                 static_cast<uint32_t>(options.whole("window", "131072"))},
+        payload_limit_(options.whole("payload", "-1")),
         flash_(options.text("storage", "board.flash"), options.whole("slot", "409600"),
                options.whole("power", "-1")),
         wearer_(*this, machine_.id, options.real("pace")),
@@ -53,6 +58,7 @@ class HostPort final : public node::Port {
   node::Sensor& sensor() override { return wearer_; }
   node::Radio* radio() override { return has_radio_ ? &radio_ : nullptr; }
   bool button_down() override { return button_down_; }
+  size_t serial_payload_limit() override { return payload_limit_; }
   void show(node::Led) override {}
 
   // False once the tether has closed.
@@ -85,6 +91,7 @@ class HostPort final : public node::Port {
   size_t read_serial(uint8_t* out, size_t capacity) override {
     const ssize_t count = read(kSerial, out, capacity);
     if (count <= 0) return 0;
+    if (loss_ == 0.0f) return static_cast<size_t>(count);
     size_t kept = 0;
     for (ssize_t i = 0; i < count; ++i) {
       // A zero ends one frame or starts the next, so whole frames are lost.
@@ -97,7 +104,9 @@ class HostPort final : public node::Port {
   }
 
   void write_serial(node::Bytes bytes) override {
-    if (bytes.size > 0 && bytes.data[0] == 0 && lost()) return;
+    const bool is_reply = bytes.size > 0 && bytes.data[0] == 0;
+    if (is_reply && lost()) return;
+    const int patience_ms = is_reply ? kAskerPatienceMs : kListenerPatienceMs;
     while (bytes.size > 0) {
       const ssize_t count = write(kSerial, bytes.data, bytes.size);
       if (count > 0) {
@@ -106,7 +115,7 @@ class HostPort final : public node::Port {
         continue;
       }
       pollfd port = {kSerial, POLLOUT, 0};
-      heard_ = heard_ && poll(&port, 1, kListenerPatienceMs) > 0 && port.revents == POLLOUT;
+      heard_ = heard_ && poll(&port, 1, patience_ms) > 0 && port.revents == POLLOUT;
       if (!heard_) return;
     }
   }
@@ -115,6 +124,7 @@ class HostPort final : public node::Port {
   bool lost() { return chance_.uniform(0.5f) + 0.5f < loss_; }
 
   node::Machine machine_;
+  size_t payload_limit_;
   FileFlash flash_;
   node::Wearer wearer_;
   float loss_;
@@ -137,8 +147,9 @@ int main(int, char** words) {
   node::Node node(port);
   node.boot();
   const int sensing_pause_ms = options.real("pace") > 0.0f ? 5 : 0;
-  for (;;) {
+  for (unsigned turn = 0;; ++turn) {
     const bool busy = port.after_poll(node.poll());
+    if (busy && turn % host::kBusyTurns != 0) continue;
     pollfd waiting[] = {{host::Tether::kDescriptor, POLLIN, 0}, {host::kSerial, POLLIN, 0}};
     poll(waiting, 2, busy ? 0 : node.sensing() ? sensing_pause_ms : 100);
     if (waiting[0].revents != 0 && !port.read_tether()) return 0;

@@ -4,8 +4,10 @@ namespace node {
 namespace {
 
 // The largest payload whose frame fits the serial port's buffer.
-size_t serial_payload(size_t buffer) {
-  return lesser(kMaxPayload, buffer - kFrameOverhead - (encoded_size(buffer) - buffer));
+size_t serial_payload(Port& port) {
+  const size_t buffer = port.machine().receive_bytes;
+  return lesser(lesser(kMaxPayload, port.serial_payload_limit()),
+                buffer - kFrameOverhead - (encoded_size(buffer) - buffer));
 }
 
 }  // namespace
@@ -16,8 +18,7 @@ Node::Node(Port& port)
       requests_(board_),
       text_(board_),
       serial_(port),
-      usb_{Mode::kUsb, port.machine().receive_bytes, serial_payload(port.machine().receive_bytes),
-           Session()},
+      usb_{Mode::kUsb, port.machine().receive_bytes, serial_payload(port), Session()},
       wireless_(board_, requests_) {}
 
 bool Node::poll() {

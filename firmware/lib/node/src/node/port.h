@@ -57,6 +57,8 @@ class Port {
   virtual size_t read_serial(uint8_t* out, size_t capacity) = 0;
   // May drop the bytes when nobody listens, but never waits for a listener.
   virtual void write_serial(Bytes bytes) = 0;
+  // Lowers the payload of a serial frame below what the build and the buffer allow.
+  virtual size_t serial_payload_limit() { return SIZE_MAX; }
   virtual void show(Led led) = 0;
   virtual Flash& flash() = 0;
   virtual Sensor& sensor() = 0;

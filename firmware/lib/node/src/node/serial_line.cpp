@@ -11,23 +11,40 @@ constexpr uint32_t kPauseMs = 500;
 }  // namespace
 
 SerialLine::Event SerialLine::poll() {
-  if (block_used_ == block_size_) {
-    block_size_ = port_.read_serial(block_, sizeof block_);
-    block_used_ = 0;
-    if (block_size_ == 0) return Event::kNothing;
-    const uint32_t now = port_.now_ms();
-    if (now - heard_ms_ > kPauseMs) {
-      state_ = State::kText;
-      trusted_ = true;
-    }
-    heard_ms_ = now;
-  }
-  while (block_used_ < block_size_) {
+  // A frame is followed from block to block. Text may have no end, so it gets one block a call.
+  while (block_used_ < block_size_ || read_block()) {
+    if (state_ == State::kFrame) extend_frame();
+    if (block_used_ == block_size_) continue;
     const uint8_t byte = block_[block_used_++];
     const Event event = byte == 0 ? on_zero() : on_other(byte);
-    if (event != Event::kNothing) return event;
+    if (event != Event::kNothing || block_used_ == block_size_) return event;
   }
   return Event::kNothing;
+}
+
+bool SerialLine::read_block() {
+  block_size_ = port_.read_serial(block_, sizeof block_);
+  block_used_ = 0;
+  if (block_size_ == 0) return false;
+  const uint32_t now = port_.now_ms();
+  if (now - heard_ms_ > kPauseMs) {
+    state_ = State::kText;
+    trusted_ = true;
+  }
+  heard_ms_ = now;
+  return true;
+}
+
+// Stops before a zero, or before the byte that does not fit.
+void SerialLine::extend_frame() {
+  const uint8_t* start = block_ + block_used_;
+  size_t count = lesser(block_size_ - block_used_, sizeof encoded_ - encoded_used_);
+  if (const void* zero = memchr(start, 0, count)) {
+    count = static_cast<size_t>(static_cast<const uint8_t*>(zero) - start);
+  }
+  memcpy(encoded_ + encoded_used_, start, count);
+  encoded_used_ += count;
+  block_used_ += count;
 }
 
 SerialLine::Event SerialLine::on_zero() {
@@ -43,10 +60,6 @@ SerialLine::Event SerialLine::on_zero() {
 
 SerialLine::Event SerialLine::on_other(uint8_t byte) {
   if (state_ == State::kFrame) {
-    if (encoded_used_ < sizeof encoded_) {
-      encoded_[encoded_used_++] = byte;
-      return Event::kNothing;
-    }
     state_ = State::kNoise;
     return Event::kCorrupt;
   }
@@ -78,34 +91,44 @@ SerialLine::Event SerialLine::on_other(uint8_t byte) {
   return Event::kNothing;
 }
 
+// Each run's length stands where a zero belongs, so bytes move only to close up after a full run.
 bool SerialLine::decode_frame() {
   size_t size = 0;
-  for (size_t at = 0; at < encoded_used_;) {
-    const uint8_t run = encoded_[at];
-    if (run > encoded_used_ - at) return false;
-    memmove(encoded_ + size, encoded_ + at + 1, run - 1u);
-    size += run - 1u;
-    at += run;
-    if (run != kFullRun && at < encoded_used_) encoded_[size++] = 0;
+  size_t unmoved = 1;
+  size_t run = encoded_used_ > 0 ? encoded_[0] : 0;
+  for (size_t at = run; run > 0; at += run) {
+    if (at > encoded_used_) return false;
+    if (run == kFullRun || at == encoded_used_) {
+      memmove(encoded_ + size, encoded_ + unmoved, at - unmoved);
+      size += at - unmoved;
+      unmoved = at + 1;
+    }
+    if (at == encoded_used_) break;
+    run = encoded_[at];
+    encoded_[at] = 0;
   }
   return size <= kMaxFrame && unpack(Bytes{encoded_, size}, frame_);
 }
 
 void SerialLine::send(Bytes frame) {
-  outgoing_[0] = 0;
-  outgoing_[1] = kMark;
-  size_t run_at = 2;
-  size_t size = 3;
-  for (size_t i = 0; i < frame.size; ++i) {
-    if (frame.data[i] != 0) outgoing_[size++] = frame.data[i];
-    if (frame.data[i] == 0 || size - run_at == kFullRun) {
-      outgoing_[run_at] = static_cast<uint8_t>(size - run_at);
-      run_at = size++;
+  uint8_t* out = outgoing_;
+  *out++ = 0;
+  *out++ = kMark;
+  uint8_t* run = out++;
+  // Small integer weights are full of zeros, so the length is stored without asking for one.
+  for (const uint8_t* in = frame.data, *end = in + frame.size; in != end; ++in) {
+    const uint8_t byte = *in;
+    *run = static_cast<uint8_t>(out - run);
+    run = byte == 0 ? out : run;
+    *out++ = byte;
+    if (out - run == kFullRun) {
+      *run = kFullRun;
+      run = out++;
     }
   }
-  outgoing_[run_at] = static_cast<uint8_t>(size - run_at);
-  outgoing_[size++] = 0;
-  port_.write_serial(Bytes{outgoing_, size});
+  *run = static_cast<uint8_t>(out - run);
+  *out++ = 0;
+  port_.write_serial(Bytes{outgoing_, static_cast<size_t>(out - outgoing_)});
 }
 
 }  // namespace node

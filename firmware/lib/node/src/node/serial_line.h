@@ -25,6 +25,8 @@ class SerialLine {
  private:
   enum class State : uint8_t { kText, kFrame, kNoise };
 
+  bool read_block();
+  void extend_frame();
   Event on_zero();
   Event on_other(uint8_t byte);
   bool decode_frame();
