@@ -63,8 +63,8 @@ async def test_the_watchdog_resets_a_board_that_hangs(plug_in, name):
 
 
 async def test_it_recovers_from_more_than_its_buffer_holds(plug_in):
-    board, process = await plug_in("nano33")
-    board.send_text("x" * 2000)
+    board, process = await plug_in("esp32")
+    board.send_text("x" * 4000)
     await eventually(lambda: process.events("overflow"))
     await board.select_model(tiny())
     await board.train(takes(board.model, 1, 0))

@@ -11,8 +11,6 @@
 #include <hal/trng_api.h>
 #endif
 
-static_assert(PROFILE_SERIAL_BUFFER <= 256, "the core's receive buffer is fixed");
-
 // After a fault, mbed would blink for ever with interrupts off, where our watchdog cannot act.
 extern "C" void mbed_die() { NVIC_SystemReset(); }
 
@@ -70,6 +68,8 @@ bool true_random(uint8_t* out, size_t size) {
 }
 #endif
 
+// The core's buffer is fixed at 256 bytes, but it takes a USB packet only when it has room. The
+// rest of PROFILE_SERIAL_BUFFER waits in the host, and costs no RAM here.
 void begin_serial() { Serial.begin(PROFILE_SERIAL_BAUD); }
 
 size_t send_serial(node::Bytes bytes) {

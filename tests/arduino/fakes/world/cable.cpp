@@ -13,6 +13,7 @@ namespace {
 
 host::Queue<uint8_t, 65536> buffer;
 size_t capacity = 256;
+bool is_uart = false;
 
 }  // namespace
 
@@ -33,11 +34,15 @@ size_t send(const uint8_t* data, size_t size) {
   return count > 0 ? static_cast<size_t>(count) : 0;
 }
 
-void set_buffer(size_t bytes) { capacity = bytes; }
+void set_buffer(size_t bytes) {
+  capacity = bytes;
+  is_uart = true;
+}
 
 void receive() {
   uint8_t arrived[4096];
-  const ssize_t count = ::read(kDescriptor, arrived, sizeof arrived);
+  const size_t most = is_uart ? sizeof arrived : capacity - buffer.size();
+  const ssize_t count = ::read(kDescriptor, arrived, most);
   ssize_t kept = 0;
   while (kept < count && buffer.size() < capacity) buffer.push(arrived[kept++]);
   if (kept < count) trace("overflow %zd", count - kept);

@@ -16,7 +16,8 @@ bool listening();
 size_t send(const uint8_t* data, size_t size);
 
 void set_buffer(size_t bytes);
-// Moves what has arrived into the buffer, and drops what does not fit.
+// Moves what has arrived into the buffer, as far as it fits. USB holds the rest back, and a UART
+// (which is what has a `set_buffer`) drops it.
 void receive();
 size_t available();
 int read();
