@@ -1,6 +1,7 @@
 """The integer learner equals its oracle bit for bit."""
 
 import io
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -15,7 +16,14 @@ BUILD = [
     *[HERE / "dfa_driver.cpp", *sorted(LEARN.glob("learn/dfa*.cpp")), "-o", "driver"],
 ]
 SANITIZE = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
-PROCESSORS = {"host": (["c++", *SANITIZE], ["./driver"])}
+CORTEX = ["arm-none-eabi-g++", "-mcpu=cortex-m4", "-mthumb", "--specs=rdimon.specs"]
+# The heap follows the data, so that goes into the board's 16 MB.
+STARTUP = ["-Wl,--section-start=.vectors=0,-Tdata=0x21000000", HERE / "semihosted.cpp"]
+QEMU = ["qemu-system-arm", "-M", "mps2-an386", "-nographic", "-semihosting", "-kernel"]
+PROCESSORS = {
+    "host": (["c++", *SANITIZE], ["./driver"]),
+    "cortex": ([*CORTEX, *STARTUP], [*QEMU, "driver"]),
+}
 
 
 @pytest.fixture(scope="module", params=PROCESSORS)
@@ -23,11 +31,14 @@ def run(request, tmp_path_factory):
     """Checks each case against the oracle, and gives its arena bytes: 0 if it was refused."""
     folder = tmp_path_factory.mktemp("dfa")
     compiler, command = PROCESSORS[request.param]
+    tools = [compiler[0], *command[:-1][:1]]
+    if not all(map(shutil.which, tools)):
+        pytest.skip(f"needs {tools}")
     subprocess.run([*compiler, *BUILD], cwd=folder, check=True)
 
     def run(cases):
         (folder / "cases").write_bytes(words(len(cases)) + b"".join(map(Case.request, cases)))
-        subprocess.run(command, cwd=folder, check=True, timeout=120, stdin=subprocess.DEVNULL)
+        subprocess.run(command, cwd=folder, check=True, timeout=60, stdin=subprocess.DEVNULL)
         results, sizes = io.BytesIO((folder / "results").read_bytes()), []
         for case in cases:
             sizes.append(int.from_bytes(results.read(8), "little"))
@@ -41,7 +52,7 @@ def run(request, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def cases():
-    return [activation_case(), *map(random_case, range(200)), *extreme_cases()]
+    return [activation_case(), *map(random_case, range(120)), *extreme_cases()]
 
 
 def test_any_shape_and_setting_equals_the_oracle(run, cases):

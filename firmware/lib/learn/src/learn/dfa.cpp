@@ -1,6 +1,8 @@
 // The forward pass.
 #include "learn/dfa.h"
 
+#include <string.h>
+
 #include "learn/dfa_divider.h"
 #include "learn/dfa_kernels.h"
 
@@ -8,7 +10,6 @@ namespace learn {
 namespace {
 
 using dfa::kLanes;
-using dfa::kRows;
 
 // 256 products of an input and a weight cannot overflow 32 bits.
 constexpr size_t kBlock = 256;
@@ -32,40 +33,38 @@ Activated activate(int32_t v) {
 
 size_t Dfa::predict(const uint8_t* input) { return forward(input, 0); }
 
+void Dfa::find_sums(const Layer& layer, const uint8_t* input) {
+  const size_t fan_in = layer.fan_in, units = layer.units;
+  const size_t length = dfa::round_up(fan_in, kLanes);
+  memset(centred_ + length - kLanes, 0, kLanes * sizeof *centred_);
+  dfa::centre<1>(input, fan_in, layer.input_zero, centred_);
+
+  const int16_t* weights = parameters_ + layer.start;
+  const int16_t* biases = weights + units * fan_in;
+  for (size_t done = 0; done < length; done += kBlock) {
+    const size_t block = length - done < kBlock ? length - done : kBlock;
+    dfa::multiply_rows(centred_ + done, block / kLanes, {weights + done, units, fan_in}, products_);
+    if (done == 0) {
+      for (size_t unit = 0; unit < units; ++unit)
+        sums_[unit] = int64_t{products_[unit]} + biases[unit];
+    } else {
+      for (size_t unit = 0; unit < units; ++unit) sums_[unit] += products_[unit];
+    }
+  }
+}
+
 size_t Dfa::forward(const uint8_t* input, size_t sample) {
   for (size_t index = 0; index < layer_count_; ++index) {
+    find_sums(layers_[index], input);
+    // Copies, which the bytes that are stored below cannot alias.
     const Layer layer = layers_[index];
-    const size_t length = dfa::round_up(layer.fan_in, kLanes);
-    for (size_t i = 0; i < layer.fan_in; ++i) {
-      centred_[i] = static_cast<int16_t>(input[i] - layer.input_zero);
-    }
-    for (size_t i = layer.fan_in; i < length; ++i) centred_[i] = 0;
-
-    const dfa::Divider divider(layer.divisor, nearest_);
-    const int16_t* weights = parameters_ + layer.start;
-    const int16_t* biases = weights + layer.units * layer.fan_in;
+    const int64_t* sums = sums_;
     uint8_t* outputs = layer.outputs + sample * layer.units;
     uint8_t* slopes = layer.slopes + sample * layer.units;
-    // The last rows overlap those before them. Too narrow a layer takes each row four times.
-    const size_t rows = layer.units < kRows ? 1 : kRows;
-    const size_t stride = layer.units < kRows ? 0 : layer.fan_in;
-    for (size_t next = 0; next < layer.units; next += rows) {
-      const size_t first = next + rows <= layer.units ? next : layer.units - rows;
-      int64_t totals[kRows] = {};
-      for (size_t done = 0; done < length; done += kBlock) {
-        const size_t block = length - done < kBlock ? length - done : kBlock;
-        const dfa::Sums sums = dfa::multiply_rows(
-            centred_ + done, weights + first * layer.fan_in + done, stride, block / kLanes, 0);
-        totals[0] += sums.of[0];
-        totals[1] += sums.of[1];
-        totals[2] += sums.of[2];
-        totals[3] += sums.of[3];
-      }
-      for (size_t unit = next; unit < first + rows; ++unit) {
-        const Activated activated = activate(divider.divide(totals[unit - first] + biases[unit]));
-        outputs[unit] = static_cast<uint8_t>(activated.output + kOutputZero);
-        slopes[unit] = activated.slope;
-      }
+    for (size_t unit = 0; unit < layer.units; ++unit) {
+      const Activated activated = activate(layer.divider.divide(sums[unit]));
+      outputs[unit] = static_cast<uint8_t>(activated.output + kOutputZero);
+      slopes[unit] = activated.slope;
     }
     input = outputs;
   }

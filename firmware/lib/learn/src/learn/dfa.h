@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #include "learn/arena.h"
+#include "learn/dfa_divider.h"
 
 namespace learn {
 
@@ -86,22 +87,26 @@ class Dfa {
   struct Layer {
     size_t fan_in, units;
     size_t start;  // in parameters_
-    uint32_t divisor;
+    dfa::Divider divider;
     uint16_t feedback_range;
     uint8_t input_zero;
-    int16_t* feedback;  // units x outputs
+    int16_t* feedback;  // units x feedback_stride()
     uint8_t* outputs;   // batch x units
     uint8_t* slopes;    // batch x units: log2 of the inverse slope
   };
 
   const Layer& last() const { return layers_[layer_count_ - 1]; }
+  // Even, so that every row is aligned.
+  size_t feedback_stride() const { return output_count() + output_count() % 2; }
+  size_t readable_parameters() const;
+  void find_sums(const Layer& layer, const uint8_t* input);
   size_t forward(const uint8_t* input, size_t sample);
   int32_t error(size_t sample, size_t output, size_t label) const {
     return last().outputs[sample * output_count() + output] - kOutputZero -
            (output == label ? target_ : 0);
   }
   uint32_t squared_error_of(size_t sample, size_t label) const;
-  void find_deltas(const Layer& layer, size_t unit, size_t count);
+  bool find_deltas(const Layer& layer, size_t unit, size_t count, int16_t* narrowed);
   void update(const Layer& layer, const uint8_t* inputs, size_t count, uint32_t rate_divisor);
 
   Layer layers_[kMaxDfaLayers] = {};
@@ -111,10 +116,11 @@ class Dfa {
   uint8_t target_ = 0;
   bool nearest_ = false;
   int16_t* parameters_ = nullptr;
-  int16_t* centred_ = nullptr;      // one layer's input, or a tile of its columns over the batch
-  int16_t* errors_ = nullptr;       // batch x outputs
-  int32_t* unit_deltas_ = nullptr;  // one unit's, over the batch
-  int16_t* deltas_ = nullptr;       // one layer's: units x batch
+  int16_t* centred_ = nullptr;   // one layer's input, or a tile of its columns over the batch
+  int16_t* errors_ = nullptr;    // batch x outputs
+  int32_t* products_ = nullptr;  // a layer's over one block of inputs, or one unit's deltas
+  int64_t* sums_ = nullptr;      // a layer's xW + b
+  int16_t* deltas_ = nullptr;    // one layer's: units x batch
 };
 
 }  // namespace learn

@@ -12,6 +12,7 @@ class Divider {
   // A dividend is small if its magnitude is less than this.
   static constexpr int32_t kSmall = 1 << 29;
 
+  Divider() = default;
   Divider(uint32_t divisor, bool nearest) : divisor_(divisor), half_(nearest ? divisor / 2 : 0) {
     // Every larger divisor gives a small dividend the same quotient as this one.
     const uint32_t capped = divisor < 2u * kSmall ? divisor : 2u * kSmall;
@@ -48,9 +49,9 @@ class Divider {
   }
 
  private:
-  uint32_t divisor_, half_;
-  uint32_t lift_, lifted_quotient_;
-  uint32_t reciprocal_, shift_ = 0;
+  uint32_t divisor_ = 0, half_ = 0;
+  uint32_t lift_ = 0, lifted_quotient_ = 0;
+  uint32_t reciprocal_ = 0, shift_ = 0;
 };
 
 }  // namespace dfa

@@ -8,6 +8,8 @@
 namespace learn {
 namespace {
 
+size_t larger(size_t a, size_t b) { return a > b ? a : b; }
+
 bool within(size_t value, size_t limit) { return value >= 1 && value <= limit; }
 
 bool valid(const DfaConfig& config) {
@@ -43,8 +45,9 @@ bool Dfa::lay_out(Arena& arena, const DfaConfig& config) {
   target_ = config.target;
   nearest_ = config.nearest;
   parameter_count_ = 0;
-  const size_t outputs = config.layers[layer_count_ - 1].units;
-  const size_t padded_batch = dfa::round_up(config.batch, dfa::kMostLanes);
+  for (size_t i = 0; i < layer_count_; ++i) layers_[i].units = config.layers[i].units;
+  const size_t outputs = output_count();
+  const size_t padded_batch = dfa::round_up(config.batch, dfa::kMostSliceSamples);
   size_t centred = dfa::kTileColumns * padded_batch;
   size_t most_units = 0;
   for (size_t i = 0; i < layer_count_; ++i) {
@@ -52,8 +55,7 @@ bool Dfa::lay_out(Arena& arena, const DfaConfig& config) {
     Layer& layer = layers_[i];
     layer.fan_in = i == 0 ? config.inputs : layers_[i - 1].units;
     layer.input_zero = i == 0 ? config.input_zero : uint8_t{kOutputZero};
-    layer.units = spec.units;
-    layer.divisor = static_cast<uint32_t>(spec.divisor * layer.fan_in);
+    layer.divider = dfa::Divider(static_cast<uint32_t>(spec.divisor * layer.fan_in), nearest_);
     layer.start = parameter_count_;
     parameter_count_ += (layer.fan_in + 1) * layer.units;
     layer.outputs = arena.take<uint8_t>(config.batch * layer.units);
@@ -61,33 +63,45 @@ bool Dfa::lay_out(Arena& arena, const DfaConfig& config) {
     if (i + 1 < layer_count_) {
       layer.feedback_range =
           spec.feedback != 0 ? spec.feedback : published_feedback_range(outputs, layer.units);
-      layer.feedback = arena.take<int16_t>(layer.units * outputs + dfa::kMostLanes);
+      layer.feedback = arena.take<int16_t>(layer.units * feedback_stride() + dfa::kLanes);
     }
-    if (layer.fan_in > centred) centred = layer.fan_in;
-    if (layer.units > most_units) most_units = layer.units;
+    centred = larger(centred, layer.fan_in);
+    most_units = larger(most_units, layer.units);
   }
-  // Kernels read whole lanes, past the end of the last row too.
-  parameters_ = arena.take<int16_t>(parameter_count_ + dfa::kMostLanes);
-  centred_ = arena.take<int16_t>(dfa::round_up(centred, dfa::kMostLanes));
+  parameters_ = arena.take<int16_t>(readable_parameters());
+  centred_ = arena.take<int16_t>(dfa::round_up(centred, dfa::kLanes));
   errors_ = arena.take<int16_t>(dfa::round_up(config.batch, dfa::kRows) *
-                                dfa::round_up(outputs, dfa::kMostLanes));
-  unit_deltas_ = arena.take<int32_t>(padded_batch);
+                                dfa::round_up(outputs, dfa::kLanes));
+  products_ = arena.take<int32_t>(dfa::round_up(larger(most_units, config.batch), dfa::kRows));
+  sums_ = arena.take<int64_t>(most_units);
   deltas_ = arena.take<int16_t>(most_units * padded_batch);
   return true;
 }
 
+// Kernels read whole lanes and whole groups of rows, past the end of a layer too.
+size_t Dfa::readable_parameters() const {
+  size_t end = parameter_count_;
+  for (size_t i = 0; i < layer_count_; ++i) {
+    const Layer& layer = layers_[i];
+    end = larger(end,
+                 layer.start + dfa::round_up(layer.units, dfa::kRows) * layer.fan_in + dfa::kLanes);
+  }
+  return end;
+}
+
 void Dfa::init() {
-  memset(parameters_, 0, (parameter_count_ + dfa::kMostLanes) * sizeof *parameters_);
+  memset(parameters_, 0, readable_parameters() * sizeof *parameters_);
   Random random(seed_);
   const size_t outputs = output_count();
   for (size_t i = 0; i + 1 < layer_count_; ++i) {
     const Layer& layer = layers_[i];
     const int32_t range = layer.feedback_range;
-    memset(layer.feedback + layer.units * outputs, 0, dfa::kMostLanes * sizeof *layer.feedback);
+    memset(layer.feedback, 0,
+           (layer.units * feedback_stride() + dfa::kLanes) * sizeof *layer.feedback);
     for (size_t output = 0; output < outputs; ++output) {
       for (size_t unit = 0; unit < layer.units; ++unit) {
         const uint32_t draw = random.next() % static_cast<uint32_t>(2 * range);
-        layer.feedback[unit * outputs + output] =
+        layer.feedback[unit * feedback_stride() + output] =
             static_cast<int16_t>(static_cast<int32_t>(draw) - range);
       }
     }

@@ -4,13 +4,7 @@
 
 #include <stddef.h>
 
-#ifdef __OPTIMIZE__
-#define LEARN_INLINE inline __attribute__((always_inline))
-#else
-#define LEARN_INLINE inline  // inlined but not optimised, every pack would take its own stack
-#endif
-// For a loop that needs every register to itself.
-#define LEARN_APART __attribute__((noinline))
+#include "learn/inlining.h"
 
 #if defined(__arm__) && defined(__ARM_FP) && defined(__ARM_FEATURE_FMA) && defined(__OPTIMIZE__)
 #define LEARN_VFP
