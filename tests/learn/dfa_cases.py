@@ -1,11 +1,8 @@
 """Cases for dfa_driver.cpp, each with the bytes that the oracle expects from it."""
 
 import numpy as np
+from drivers import words
 from oracles.dfa import Dfa
-
-
-def words(*values):
-    return np.array(values, "<u4").tobytes()
 
 
 class Case:

@@ -1,30 +1,8 @@
-// Runs the cases in the file `cases` through learn::Dfa, and writes what came out to `results`.
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
+// Runs cases through learn::Dfa.
+#include "driver.h"
 #include "learn/dfa.h"
 
-namespace {
-
-FILE* cases;
-FILE* results;
-
-template <class T>
-void read(T* values, size_t count) {
-  if (fread(values, sizeof(T), count, cases) != count) exit(2);
-}
-
-template <class T>
-T next() {
-  uint32_t word = 0;
-  read(&word, 1);
-  return static_cast<T>(word);
-}
-
-void report(uint64_t value) { fwrite(&value, sizeof value, 1, results); }
-
-void run_batch(learn::Dfa& dfa) {
+static void run_batch(learn::Dfa& dfa) {
   const size_t count = next<size_t>();
   uint32_t rate_divisors[learn::kMaxDfaLayers];
   read(rate_divisors, dfa.layer_count());
@@ -53,25 +31,11 @@ void run_case() {
   }
   const size_t batches = next<size_t>();
   learn::Dfa dfa;
-  learn::Arena measure(nullptr, 0);
-  report(dfa.lay_out(measure, config) ? measure.used() : 0);
+  void* memory = lay_out(dfa, config, batches != 0);
   if (batches == 0) return;
 
-  void* memory = malloc(measure.used());
-  memset(memory, 0x7F, measure.used());  // nothing may rely on a clean arena
-  learn::Arena arena(memory, measure.used());
-  if (!dfa.lay_out(arena, config) || !arena.fits()) exit(3);
   dfa.init();
   read(dfa.parameters(), next<size_t>());
   for (size_t i = 0; i < batches; ++i) run_batch(dfa);
   free(memory);
-}
-
-}  // namespace
-
-int main() {
-  cases = fopen("cases", "rb");
-  results = fopen("results", "wb");
-  for (size_t left = next<size_t>(); left > 0; --left) run_case();
-  return fclose(cases) | fclose(results);
 }

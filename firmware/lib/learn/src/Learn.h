@@ -4,6 +4,7 @@
 #include "learn/arena.h"
 #include "learn/dfa.h"
 #include "learn/echo_state.h"
+#include "learn/extractor.h"
 #include "learn/features.h"
 #include "learn/kernels.h"
 #include "learn/network.h"

@@ -2,14 +2,16 @@
 
 #include <string.h>
 
+#include "learn/extractor_kernels.h"
 #include "learn/stages.h"
 
 namespace learn {
 namespace {
 
+using namespace extractor;
+
 constexpr int kGainBits = 24;
 constexpr size_t kLevels = 256;
-constexpr size_t kGainAt = 4, kWeightsAt = 8;  // in a kernel's record
 
 uint64_t padded(uint64_t count) { return (count + 3) / 4 * 4; }
 
@@ -22,16 +24,30 @@ T larger(T a, T b) {
   return a > b ? a : b;
 }
 
-uint32_t word_at(const uint8_t* bytes) {
-  uint32_t word;
-  __builtin_memcpy(&word, bytes, sizeof word);
-  return word;
-}
-
 uint8_t level_of(int32_t sum, uint32_t gain) {
   if (sum < 0) return 0;
   const uint64_t level = static_cast<uint64_t>(static_cast<uint32_t>(sum)) * gain >> kGainBits;
   return static_cast<uint8_t>(level < kLevels ? level : kLevels - 1);
+}
+
+// A kernel's row is often only a few bytes, which a call to memcpy() would outweigh.
+LEARN_INLINE void gather(const uint8_t* from, size_t rows, size_t run, size_t line,
+                         uint8_t* patch) {
+  for (; rows != 0; --rows, from += line, patch += run) {
+    size_t i = 0;
+    for (; i + 4 <= run; i += 4) __builtin_memcpy(patch + i, from + i, 4);
+    if (run & 2) __builtin_memcpy(patch + i, from + i, 2);
+    if (run & 1) patch[run - 1] = from[run - 1];
+  }
+}
+
+LEARN_APART void raise_all(const uint8_t* patch, size_t length, const uint8_t* kernel, size_t count,
+                           int32_t* peaks) {
+  const size_t record = kWeightsAt + length;
+  for (; count >= 4; count -= 4, kernel += 4 * record, peaks += 4) {
+    raise_peaks<4>(patch, length, kernel, peaks);
+  }
+  for (; count != 0; --count, kernel += record) raise_peaks<1>(patch, length, kernel, peaks++);
 }
 
 void pool(const Stage& stage, const uint8_t* input, uint8_t* output) {
@@ -119,17 +135,8 @@ void Extractor::convolve(const Stage& stage, const uint8_t* input, uint8_t* outp
       for (size_t row = 0; row < stage.pool.rows; ++row) {
         for (size_t column = 0; column < stage.pool.columns; ++column) {
           const uint8_t* corner = cell + (row * line + column * channels) * stage.kernel.stride;
-          for (size_t r = 0; r < stage.kernel.rows; ++r) {
-            memcpy(patch_ + r * run, corner + r * line, run);
-          }
-          for (size_t k = 0; k < stage.units; ++k) {
-            const uint8_t* kernel = kernels + k * record;
-            uint32_t sum = word_at(kernel);
-            for (size_t i = 0; i < length; ++i) {
-              sum += static_cast<uint32_t>(static_cast<int8_t>(kernel[kWeightsAt + i]) * patch_[i]);
-            }
-            peaks_[k] = larger(peaks_[k], static_cast<int32_t>(sum));
-          }
+          gather(corner, stage.kernel.rows, run, line, patch_);
+          raise_all(patch_, length, kernels, stage.units, peaks_);
         }
       }
       for (size_t k = 0; k < stage.units; ++k) {
