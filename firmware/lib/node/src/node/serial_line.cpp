@@ -14,7 +14,8 @@ SerialLine::Event SerialLine::poll() {
   // A frame is followed from block to block. Text may have no end, so it gets one block a call.
   while (block_used_ < block_size_ || read_block()) {
     if (state_ == State::kFrame) extend_frame();
-    if (block_used_ == block_size_) continue;
+    if (block_used_ >= block_size_) continue;
+    // NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): a port gives no more than it is asked for
     const uint8_t byte = block_[block_used_++];
     const Event event = byte == 0 ? on_zero() : on_other(byte);
     if (event != Event::kNothing || block_used_ == block_size_) return event;
@@ -93,17 +94,19 @@ SerialLine::Event SerialLine::on_other(uint8_t byte) {
 
 // Each run's length stands where a zero belongs, so bytes move only to close up after a full run.
 bool SerialLine::decode_frame() {
+  const size_t end = encoded_used_;
   size_t size = 0;
   size_t unmoved = 1;
-  size_t run = encoded_used_ > 0 ? encoded_[0] : 0;
+  size_t run = end > 0 ? encoded_[0] : 0;
   for (size_t at = run; run > 0; at += run) {
-    if (at > encoded_used_) return false;
-    if (run == kFullRun || at == encoded_used_) {
+    if (at > end) return false;
+    if (run == kFullRun || at == end) {
       memmove(encoded_ + size, encoded_ + unmoved, at - unmoved);
       size += at - unmoved;
       unmoved = at + 1;
     }
-    if (at == encoded_used_) break;
+    if (at >= end) break;
+    // NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): extend_frame() bounds `end`
     run = encoded_[at];
     encoded_[at] = 0;
   }
