@@ -2,13 +2,16 @@
 
 from tuiconsole.boards.bench import bench
 from tuiconsole.boards.board import Board
+from tuiconsole.boards.control import Control
 from tuiconsole.boards.fleet import Fleet
 from tuiconsole.boards.streams import Labelled
 from tuiconsole.boards.views import Evaluation, Heatmap
 from tuiconsole.data.examples import read_examples
 from tuiconsole.data.folder import read_recordings
 from tuiconsole.errors import InputError, LinkError, TuiconsoleError
-from tuiconsole.federation.rounds import Plan, Watcher, train
+from tuiconsole.federation.plan import Plan, Watcher
+from tuiconsole.federation.resume import resume
+from tuiconsole.federation.rounds import train
 from tuiconsole.federation.share import share, share_all
 from tuiconsole.profiles.boards import Profile, load_profile
 from tuiconsole.profiles.models import Model, load_model
@@ -16,6 +19,7 @@ from tuiconsole.wire.messages import Job, Mode
 
 __all__ = [
     "Board",
+    "Control",
     "Evaluation",
     "Fleet",
     "Heatmap",
@@ -34,6 +38,7 @@ __all__ = [
     "load_profile",
     "read_examples",
     "read_recordings",
+    "resume",
     "share",
     "share_all",
     "train",

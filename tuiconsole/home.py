@@ -27,3 +27,17 @@ def write_whole(path: Path, content: bytes) -> None:
         Path(draft).replace(path)
     finally:
         Path(draft).unlink(missing_ok=True)
+
+
+def append_whole(path: Path, content: bytes) -> None:
+    """Adds all of it or, when the disk is full, none."""
+    with open(
+        path, "ab", buffering=0, opener=lambda name, flags: os.open(name, flags, 0o600)
+    ) as file:
+        end = file.tell()
+        try:
+            while content:
+                content = content[file.write(content) :]
+        except OSError:
+            file.truncate(end)
+            raise

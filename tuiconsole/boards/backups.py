@@ -11,7 +11,6 @@ from tuiconsole.home import home, write_whole
 _MAGIC = b"TCSTATE"
 _FORMAT = 1
 _HEADER = struct.Struct("<7sBI")
-_LENGTH = struct.Struct("<H")
 _LIMIT = 64_000_000
 
 
@@ -41,9 +40,3 @@ def read(path: Path) -> bytes:
     if zlib.crc32(state) != crc:
         raise InputError(f"{path} is damaged: its checksum does not match.")
     return state
-
-
-def with_description(state: bytes, description: bytes) -> bytes:
-    """A state begins with its model's description; this swaps it for another."""
-    (length,) = _LENGTH.unpack_from(state)
-    return _LENGTH.pack(len(description)) + description + state[_LENGTH.size + length :]

@@ -19,7 +19,7 @@ async def bench(board: Board, model: Model) -> dict[str, object]:
         needed = (await board.fitting_layout(model)).needed
         backup, state = await board.back_up(), await board.connection.get(wire.Part.STATE)
         try:
-            await board.connection.put(wire.Part.DESCRIPTION, model.encode())
+            await board.install(model)
             trial = await board.connection.ask(wire.Bench(1))
             samples = min(_MOST_SAMPLES, _BUDGET / (trial.features + trial.train + trial.infer + 1))
             # A power of two, so that a slightly different trial leads to the same measurement.
@@ -29,8 +29,7 @@ async def bench(board: Board, model: Model) -> dict[str, object]:
         finally:
             if backup:
                 board.connection.log.add(board.name, "note", f"its model is also kept in {backup}")
-            await board.connection.put(wire.Part.STATE, state)
-            await board.refresh()
+            await board.load(state)
 
     unit, scale, digits = ("instructions", 1, None) if board.emulated else ("us", 1000, 3)
     costs = {

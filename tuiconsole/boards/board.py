@@ -1,20 +1,24 @@
 """One board, as a typed asynchronous object."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tuiconsole.boards import backups, streams
 from tuiconsole.boards.connection import Connection
+from tuiconsole.boards.drill import Drill
 from tuiconsole.boards.exchange import RefusedError
 from tuiconsole.boards.log import Log
 from tuiconsole.boards.mirror import Mirror
+from tuiconsole.boards.state import State
 from tuiconsole.boards.streams import Data, Labelled, Progress
-from tuiconsole.boards.views import Evaluation, Heatmap, area_under_curve
+from tuiconsole.boards.views import Evaluation, Heatmap, Weights, area_under_curve, shaped
 from tuiconsole.errors import InputError, TuiconsoleError
 from tuiconsole.links.link import Link
 from tuiconsole.profiles.models import Model
@@ -39,6 +43,7 @@ class Board:
         self.seen = Mirror(self.connection, on_change)
         self.links = {link.kind: link}  # every way to it; the connection uses one
         self.activity = ""  # what the console is doing with it
+        self.watched = False  # whether something already brings its link back
         self._on_change = on_change
 
     def __repr__(self) -> str:
@@ -95,7 +100,10 @@ class Board:
     async def connect(self) -> None:
         await self.connection.open()
         self.seen.distrust()
-        await self.refresh()
+        if (await self.refresh()).incomplete:
+            await self.stop()
+            note = "a transfer was cut short, so it has its saved model again"
+            self.connection.log.add(self.name, "note", note)
 
     async def disconnect(self) -> None:
         self.connection.problem = ""
@@ -159,17 +167,37 @@ class Board:
         if old and old.fingerprint == new.fingerprint:
             if (held := len(await self.holdings())) > model.origins:
                 description = model.changed({"origins": held}).encode()
-            state = await self.connection.get(Part.STATE)
-            await self.connection.put(Part.STATE, backups.with_description(state, description))
+            state = State.decode(await self.connection.get(Part.STATE))
+            await self.load(replace(state, description=description).encode())
         else:
             backup = await self.back_up()
-            await self.connection.put(Part.DESCRIPTION, description)
-        await self.refresh()
+            await self.install(model)
         return backup
+
+    async def install(self, model: Model) -> None:
+        """Replaces the model by an untrained one, and keeps no backup."""
+        if model.dfa and model.dfa.extractor:
+            await self.load(State.blank(model, model.dfa.extractor.weights).encode())
+        else:
+            await self.connection.put(Part.DESCRIPTION, model.encode())
+            await self.refresh()
+
+    async def load(self, state: bytes, outranks: bool = False) -> None:
+        """Replaces the model by a state, and keeps no backup."""
+        await self.connection.put(Part.STATE, state, outranks)
+        await self.refresh()
 
     async def feed(self, job: Job, data: Data, progress: Progress | None = None) -> None:
         """Streams takes or examples to the board. All are checked before any is sent."""
-        requests = streams.requests(self.model, job, data, self.connection.chunk, progress)
+        model, chunk = self.model, self.connection.chunk
+        if model.dfa and job is Job.TRAIN and isinstance(data, Labelled):
+            streams.shows(model, job, data, chunk, None)  # checks them
+            drill = Drill(model, data, np.arange(len(np.asarray(data.x))))
+            await self.stream(job, drill.requests(range(drill.points), None, chunk, progress))
+        else:
+            await self.stream(job, streams.requests(model, job, data, chunk, progress))
+
+    async def stream(self, job: Job, requests: Iterable[wire.Request[Any]]) -> None:
         async with self.doing(f"{job.name.lower()} (streamed)"):
             await self.connection.ask_each(requests)
         await self.refresh()
@@ -203,8 +231,7 @@ class Board:
             await self.feed(Job.TRAIN, data, progress)
         except RefusedError as error:
             if error.fault is Fault.DIVERGED:
-                await self.connection.put(Part.STATE, before)
-                await self.refresh()
+                await self.load(before)
                 error.args = (f"{error} {_AFTER_DIVERGING}",)
             raise
 
@@ -284,10 +311,12 @@ class Board:
 
     async def restore(self, path: Path) -> Path | None:
         """Loads a backup, and returns the backup of what it replaced."""
-        state = backups.read(path)
+        return await self.go_back_to(backups.read(path))
+
+    async def go_back_to(self, state: bytes) -> Path | None:
+        """Loads a state that later shares will not undo. Returns the backup of what it replaced."""
         backup = await self.back_up()
-        await self.connection.put(Part.STATE, state, outranks=True)
-        await self.refresh()
+        await self.load(state, outranks=True)
         return backup
 
     async def use_link(self, kind: str) -> None:
@@ -326,10 +355,9 @@ class Board:
             raise RefusedError(self.name, wire.Failure(Fault.NO_RADIO))
         await self._command(wire.SetAutoShare(batches, seconds))
 
-    async def weights(self) -> NDArray[np.float32]:
+    async def weights(self) -> Weights:
         """A readout as classes x inputs; a network flat, each layer's weights then its biases."""
-        values = np.frombuffer(await self.connection.get(Part.WEIGHTS), "<f4")
-        return values if self.model.network else values.reshape(len(self.model.labels), -1)
+        return shaped(await self.connection.get(Part.WEIGHTS), self.model)
 
     async def weights_sha256(self) -> str:
         return (await self.connection.ask(wire.GetDigest())).sha256.hex()

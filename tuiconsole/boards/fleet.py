@@ -9,6 +9,7 @@ from typing import Self
 from tuiconsole.boards import keyring, keys, watching
 from tuiconsole.boards.board import Board
 from tuiconsole.boards.connection import SilentError
+from tuiconsole.boards.control import Control
 from tuiconsole.boards.log import Log
 from tuiconsole.boards.plain import PlainBoard
 from tuiconsole.boards.together import together
@@ -46,6 +47,9 @@ class Fleet:
         self.log = Log()
         self.log.on_change = self.changed
         self.workshop = Workshop(self.changed)
+        self.control = Control(self.changed)  # of the newest rounds
+        self.layers = "all"  # the training mode that rounds use
+        self.before_merge: dict[Board, bytes] = {}  # the states that `undo` brings back
         self.bluetooth = Bluetooth()
         self.air = Air()
         self.simulated_bluetooth = Bluetooth(self._simulated_backends)

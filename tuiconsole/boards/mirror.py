@@ -6,6 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from tuiconsole.boards.connection import Connection
+from tuiconsole.boards.state import State
 from tuiconsole.boards.views import CurvePoint, Evaluation
 from tuiconsole.profiles.models import Model
 from tuiconsole.wire import messages as wire
@@ -37,11 +38,11 @@ class Mirror:
         """After a new connection, counters may have restarted."""
         self.status = None
 
-    async def refresh(self) -> wire.Status:
-        status = await self._connection.ask(wire.GetStatus())
+    async def refresh(self, request: wire.Request[wire.Status] | None = None) -> wire.Status:
+        status = await self._connection.ask(request or wire.GetStatus())
         if status.model != self._model_crc:
-            raw = await self._connection.get(wire.Part.DESCRIPTION) if status.model else b""
-            self.model, self._model_crc = Model.decode(raw) if raw else None, status.model
+            self.model = await self._read_model() if status.model else None
+            self._model_crc = status.model
             self._forget_history()
             return await self.refresh()
         before, self.status = self.status, status
@@ -72,6 +73,12 @@ class Mirror:
         self.curve.append(CurvePoint(status.samples, score.recall, "validate", score.loss))
         self._on_change()
         return self.evaluation
+
+    async def _read_model(self) -> Model:
+        raw = await self._connection.get(wire.Part.DESCRIPTION)
+        if wire.Description.decode(raw).family is not wire.Family.DFA:
+            return Model.decode(raw)
+        return State.of_outline(await self._connection.get(wire.Part.OUTLINE)).model
 
     def _follow(self, before: wire.Status, now: wire.Status) -> None:
         if before.pooled and not now.pooled:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tuiconsole.errors import InputError
+from tuiconsole.profiles.dfa import Dfa
 from tuiconsole.profiles.models import Model
 from tuiconsole.wire import messages as wire
 from tuiconsole.wire.faults import Fault
@@ -53,9 +54,11 @@ def shows(
 ) -> Iterator[wire.Show]:
     """Bytes travel as bytes. With `apart`, no request holds parts of two examples."""
     x = np.asarray(data.x)
-    as_bytes, size = x.dtype == np.uint8, math.prod(model.shape)
     if x.ndim < 2 or not fits(x.shape[1:], model):
         raise InputError(f"Model {model.name} takes examples of {model.input}, not {x.shape[1:]}.")
+    if model.dfa:
+        x = _as_bytes(x, model, model.dfa)
+    as_bytes, size = x.dtype == np.uint8, math.prod(model.shape)
     values = np.ascontiguousarray((x if as_bytes else _plausible(x)).reshape(len(x), size))
     records = np.column_stack([_labels(model, job, data, len(x)), values.view(np.uint8)])
 
@@ -84,6 +87,23 @@ def checked_rows(model: Model, samples: ArrayLike) -> NDArray[np.float32]:
     if rows.ndim != 2 or rows.shape[1] != channels:
         raise InputError(f"Samples must be rows x {channels} channels, not {rows.shape}.")
     return rows
+
+
+def _as_bytes(x: NDArray[Any], model: Model, dfa: Dfa) -> NDArray[np.uint8]:
+    if (dfa.input_offset, dfa.input_scale) != (0, 1):
+        by_channel = _plausible(x).reshape(len(x), -1, model.shape[2])
+        scaled = (by_channel - np.asarray(dfa.input_offset)) * np.asarray(dfa.input_scale)
+        return np.asarray(scaled.round().clip(0, 255), np.uint8)
+    if not are_bytes(x):
+        raise InputError(
+            f"Model {model.name} takes whole numbers from 0 to 255; "
+            "`input_offset` and `input_scale` bring others there."
+        )
+    return np.asarray(x, np.uint8)
+
+
+def are_bytes(x: NDArray[Any]) -> bool:
+    return x.dtype == np.uint8 or bool((x == x.round().clip(0, 255)).all())
 
 
 def _plausible(samples: ArrayLike) -> NDArray[np.float32]:

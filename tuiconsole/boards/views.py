@@ -1,10 +1,14 @@
 """What a board reports, in the forms that callers and panes use."""
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+
+from tuiconsole.profiles.models import Model
+
+Weights = NDArray[Any]  # float32, or int16 for TIFeD
 
 
 @dataclass(frozen=True)
@@ -59,6 +63,11 @@ class CurvePoint(NamedTuple):
     accuracy: float
     kind: Literal["train", "validate"]
     loss: float = 0.0
+
+
+def shaped(raw: bytes, model: Model) -> Weights:
+    values = np.frombuffer(raw, model.weight_type)
+    return values.reshape(len(model.labels), -1) if model.echo_state else values
 
 
 def area_under_curve(scores: NDArray[np.float32], positive: NDArray[np.bool_]) -> float | None:

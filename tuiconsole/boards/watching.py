@@ -17,14 +17,17 @@ _LONGEST_BACK_OFF = 5.0
 
 async def watch(boards: Sequence[Board], uploading: asyncio.Lock) -> None:
     """Until cancelled. `boards` may change meanwhile; no port is opened during an upload."""
-    watched: set[Board] = set()
-    async with asyncio.TaskGroup() as group:
-        while True:
-            for board in boards:
-                if board.connected and board not in watched:
-                    watched.add(board)
-                    group.create_task(_watch_one(board, boards, uploading))
-            await asyncio.sleep(_IDLE_POLL_SECONDS)
+    try:
+        async with asyncio.TaskGroup() as group:
+            while True:
+                for board in boards:
+                    if board.connected and not board.watched:
+                        board.watched = True
+                        group.create_task(_watch_one(board, boards, uploading))
+                await asyncio.sleep(_IDLE_POLL_SECONDS)
+    finally:
+        for board in boards:
+            board.watched = False
 
 
 async def by_any_link(board: Board, by_the_lost_one: Callable[[], Awaitable[None]]) -> None:
@@ -45,19 +48,38 @@ async def by_any_link(board: Board, by_the_lost_one: Callable[[], Awaitable[None
     await keys.on_first_contact(board)
 
 
+async def bring_back(board: Board, boards: Sequence[Board]) -> None:
+    """Reconnects a board whenever its link is lost, unless `watch` does, until cancelled."""
+    back_off, follower = _BUSY_POLL_SECONDS, Follower(board, boards)
+    while True:
+        if board.connection.problem and not board.watched:
+            back_off = await _try_again(board, follower, back_off, asyncio.Lock())
+        else:
+            back_off = _BUSY_POLL_SECONDS
+            await asyncio.sleep(_IDLE_POLL_SECONDS)
+
+
+async def _try_again(
+    board: Board, follower: Follower, back_off: float, uploading: asyncio.Lock
+) -> float:
+    back_off = min(2 * back_off, _LONGEST_BACK_OFF)
+    await asyncio.sleep(back_off)
+    if board.connection.problem and not uploading.locked():
+        with suppress(TuiconsoleError):
+            await by_any_link(board, follower.reconnect)
+            board.connection.log.add(board.name, "note", "reconnected")
+    return back_off
+
+
 async def _watch_one(board: Board, boards: Sequence[Board], uploading: asyncio.Lock) -> None:
     back_off, follower = _BUSY_POLL_SECONDS, Follower(board, boards)
     while board in boards:
-        with suppress(TuiconsoleError):
-            if board.connection.problem:
-                back_off = min(2 * back_off, _LONGEST_BACK_OFF)
-                await asyncio.sleep(back_off)
-                if board.connection.problem and not uploading.locked():
-                    await by_any_link(board, follower.reconnect)
-                    board.connection.log.add(board.name, "note", "reconnected")
-            elif board.connected:
-                back_off = _BUSY_POLL_SECONDS
-                if board.speaks_frames:
+        if board.connection.problem:
+            back_off = await _try_again(board, follower, back_off, uploading)
+        elif board.connected:
+            back_off = _BUSY_POLL_SECONDS
+            if board.speaks_frames:
+                with suppress(TuiconsoleError):
                     await board.refresh()
         status = board.seen.status
         busy = (

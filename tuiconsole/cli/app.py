@@ -7,7 +7,7 @@ import sys
 
 from cyclopts import App, CycloptsError, Parameter
 
-from tuiconsole.cli import data, doctor, firmware, headless, keys, listings, screen
+from tuiconsole.cli import data, doctor, firmware, headless, keys, listings, screen, training
 from tuiconsole.cli.output import complain
 from tuiconsole.errors import TuiconsoleError
 
@@ -20,7 +20,7 @@ app = App(
 )
 app.default(screen.console)
 for command in (
-    *(screen.demo, headless.train, headless.run, headless.sim, headless.bench),
+    *(screen.demo, training.train, training.resume, headless.run, headless.sim, headless.bench),
     *(listings.scan, listings.profiles, firmware.build, firmware.flash, doctor.doctor),
     *(keys.app, data.app),
 ):

@@ -12,7 +12,7 @@ from cyclopts import Parameter
 
 from tuiconsole.boards.bench import bench as measure
 from tuiconsole.boards.fleet import Fleet
-from tuiconsole.cli.output import BoardOptions, Json, Units, emit, tell
+from tuiconsole.cli.output import BoardOptions, Json, emit, tell
 from tuiconsole.commands import script
 from tuiconsole.commands.opening import NO_BOARDS, Boards
 from tuiconsole.commands.runner import Runner
@@ -23,53 +23,6 @@ from tuiconsole.profiles.boards import load_profile
 from tuiconsole.profiles.models import load_model, parse_settings
 from tuiconsole.sim.process import ID_PREFIX
 from tuiconsole.textfile import DEFAULT_LIMIT, decode, read_text
-
-
-def train(
-    *,
-    boards: BoardOptions = NO_BOARDS,
-    model: str | None = None,
-    data: Path | None = None,
-    test: Path | None = None,
-    seed: int | None = None,
-    split: str | None = None,
-    share: str = "console",
-    count: Annotated[int | None, Parameter(name="--rounds")] = None,
-    settings: Annotated[tuple[str, ...], Parameter(name="--set")] = (),
-    units: Units = (),
-    json: Json = False,
-) -> None:
-    """Train boards, share their weights after each round, and score the result.
-
-    Args:
-        model: A model's name or file. By default, the one that the first board has.
-        data: Recordings, IDX files, an .npz or a table. By default, boards use their own sensor.
-        test: Other such data to score on.
-        seed: Of the model's fixed weights, and of the order of the data.
-        split: How data is dealt to boards: iid, folders, classes:K or dirichlet:A.
-        share: How weights travel: console (the default), ble or off.
-        count: How many rounds the data is spread over. By default one an epoch, and at least 4.
-        settings: Change a setting of the model, as KEY=VALUE. May be repeated.
-    """
-    changes = parse_settings(settings) | ({} if seed is None else {"seed": seed})
-    named = load_model(model) if model else None
-
-    def round_ended(metrics: dict[str, Any]) -> None:
-        parts = [f"round {metrics['round']}/{metrics['rounds']}: {metrics['samples']:,} samples"]
-        if "loss" in metrics:
-            parts.append(f"loss {metrics['loss']:.4g}")
-        tell(", ".join(filter(None, [*parts, metrics.get("score")])))
-
-    async def work() -> None:
-        async with Fleet() as fleet:
-            await _open_some(boards, fleet)
-            chosen = (named or fleet.boards[0].model).changed(changes, "--set or --seed")
-            plan = rounds.Plan(chosen, data, test, split, share, count, parse_settings(units))
-            watcher = rounds.Watcher(note=tell, round_ended=round_ended)
-            result = await rounds.train(fleet.boards, plan, watcher)
-            emit(json, result, _describe(result))
-
-    run_until_signal(work())
 
 
 def run(
@@ -148,7 +101,7 @@ def bench(
 
     async def work() -> None:
         async with Fleet() as fleet:
-            await _open_some(boards, fleet)
+            await open_some(boards, fleet)
             fleet.log.listeners.append(lambda line: tell(f"{line.source}: {line.text}"))
             for board in fleet:
                 result = await measure(board, (named or board.model).changed(changes, "--set"))
@@ -172,24 +125,7 @@ def run_until_signal(work: Coroutine[Any, Any, None]) -> None:
     asyncio.run(guarded())
 
 
-async def _open_some(boards: Boards, fleet: Fleet) -> None:
+async def open_some(boards: Boards, fleet: Fleet) -> None:
     await boards.open(fleet)
     if not fleet.boards:
         raise InputError("There is no board to work on: name one with --port, or use --sim N.")
-
-
-def _describe(result: dict[str, Any]) -> str:
-    lines = [
-        f"{board['name']}{' (simulated)' * board['simulated']}: {board['samples']:,} samples, "
-        f"weights {board['weights_sha256'][:12]}"
-        for board in result["boards"]
-    ]
-    if result["tested_on"] and result["accuracy"] is None:
-        lines.append(f"On the {result['tested_on']}: {result['score']}")
-    elif result["tested_on"]:
-        figures = ("accuracy", "balanced_accuracy", "precision", "f1")
-        listed = ", ".join(f"{name.replace('_', ' ')} {result[name]:.1%}" for name in figures)
-        lines.append(f"On the {result['tested_on']}: {listed}")
-    else:
-        lines.append("Not scored: name other data with --test.")
-    return "\n".join([*lines, f"Run: {result['run']}"])

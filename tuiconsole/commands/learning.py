@@ -1,7 +1,8 @@
 """Commands that train, test and share."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import TypeVar
 
@@ -15,12 +16,12 @@ from tuiconsole.boards.views import Evaluation
 from tuiconsole.commands import plain
 from tuiconsole.commands.command import ALL, SENSOR, Call, Choice, Outcome
 from tuiconsole.errors import InputError
-from tuiconsole.federation import lessons, rounds
+from tuiconsole.federation import lessons
 from tuiconsole.federation.fitting import FITTED_KEYS
 from tuiconsole.federation.lesson import Lesson
-from tuiconsole.federation.share import can_use_radio, check_same_model, share, share_all
+from tuiconsole.federation.share import share, share_all
 from tuiconsole.profiles.models import Model
-from tuiconsole.wire.messages import Job
+from tuiconsole.wire.messages import Job, Part
 
 T = TypeVar("T")
 
@@ -68,7 +69,7 @@ async def train(call: Call) -> Outcome:
     (source,) = call.arguments
     model = call.boards[0].model
     before = [(await board.refresh()).samples for board in call.boards]
-    if source == ALL or source in model.labels or not _is_path(source):
+    if source == ALL or source in model.labels or not is_path(source):
         for board in call.boards:
             if source != ALL:
                 board.model.label_index(source)
@@ -132,33 +133,20 @@ async def share_weights(call: Call) -> Outcome:
                 raise InputError("Boards that run other firmware share in pairs: `share A B`.")
             return await plain.share(*skipped)
         call.require_free(boards)
-        await share_all(boards, lambda fraction: call.progress(fraction, "sharing"))
+        async with _undoable(call, boards):
+            await share_all(boards, lambda fraction: call.progress(fraction, "sharing"))
     elif second:
         boards = [call.fleet[first], call.fleet[second]]
         call.require_free(boards)
         if plain.among(boards):
             return await plain.share(*boards)
-        await share(boards[0], boards[1])
+        async with _undoable(call, boards):
+            await share(boards[0], boards[1])
     else:
         raise InputError("A share takes two boards, or `all`.")
     digest = await boards[0].weights_sha256()
     agreed = Outcome(f"{names(boards)} agree on weights {digest[:8]}", {"weights_sha256": digest})
     return plain.noting_skipped(agreed, skipped)
-
-
-async def federate(call: Call) -> Outcome:
-    (count,) = call.arguments
-    if not count.isdecimal():
-        raise InputError(f"The number of rounds must be a whole number, not '{count}'.")
-    await check_same_model(call.boards)
-    plan = rounds.Plan(
-        call.boards[0].model,
-        rounds=int(count),
-        share="ble" if can_use_radio(call.boards) else "console",
-    )
-    result = await rounds.train(call.boards, plan, rounds.Watcher(call.progress, call.note))
-    score = f"{result['score']} on the {result['tested_on']}"
-    return Outcome(f"Round {count} of {count} done: {score}", result)
 
 
 def auto_share_choices(
@@ -180,11 +168,20 @@ async def auto_share(call: Call) -> Outcome:
     return Outcome(f"Auto-share on {names(call.boards)}: {schedule}")
 
 
+@asynccontextmanager
+async def _undoable(call: Call, boards: Sequence[Board]) -> AsyncIterator[None]:
+    """Keeps what a share replaces for `undo`, and has the boards save its outcome."""
+    before = await together(board.connection.get(Part.STATE) for board in boards)
+    yield
+    call.fleet.before_merge = dict(zip(boards, before, strict=True))
+    await together(board.persist() for board in boards)
+
+
 def _brief(score: Evaluation) -> str:
     return f"{score.balanced_accuracy:.1%}" if score.labels else score.headline
 
 
-def _is_path(source: str) -> bool:
+def is_path(source: str) -> bool:
     return "/" in source or Path(source).expanduser().exists()
 
 
@@ -206,7 +203,11 @@ async def _fit_new_networks(call: Call, source: str) -> None:
 
 def _alike_but_for_fitting(a: Model, b: Model) -> bool:
     keys = (difference.split()[0] for difference in a.differences(b))
-    return b.network is not None and all(key in (*FITTED_KEYS, "origins") for key in keys)
+    return (
+        bool(b.input)
+        and type(a.dfa) is type(b.dfa)
+        and all(key in (*FITTED_KEYS, "origins") for key in keys)
+    )
 
 
 async def _read(call: Call, source: str, to_test: bool) -> Lesson:

@@ -50,7 +50,7 @@ def _words(line: str) -> list[str]:
 
 
 def _step(number: int, words: list[str]) -> Step:
-    length = 2 if " ".join(words[:2]).casefold() in BY_NAME else 1
+    length = next((n for n in (3, 2) if " ".join(words[:n]).casefold() in BY_NAME), 1)
     name, rest = " ".join(words[:length]).casefold(), words[length:]
     if name not in BY_NAME:
         close = difflib.get_close_matches(name, BY_NAME, 1)

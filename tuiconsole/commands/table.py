@@ -5,14 +5,18 @@ from collections.abc import Callable
 from tuiconsole.boards import backups
 from tuiconsole.boards.board import Board
 from tuiconsole.boards.fleet import Fleet
-from tuiconsole.commands import firmware, learning, plain, upkeep
-from tuiconsole.commands.command import ALL, SENSOR, Argument, Choice, Command, Scope
+from tuiconsole.commands import federating, firmware, learning, plain, upkeep
+from tuiconsole.commands.command import ALL, SENSOR, Argument, Command, Scope
 
 _FOLDER = "the path of recordings or examples"
 
 
 def _sensing(fleet: Fleet) -> list[Board]:
     return [b for b in fleet.connected if b.seen.model and not b.seen.model.input]
+
+
+def _rounds_running(fleet: Fleet) -> bool:
+    return fleet.control.running
 
 
 def _any_trained(fleet: Fleet) -> bool:
@@ -81,19 +85,65 @@ COMMANDS = (
     ),
     Command(
         "federate",
-        "Run rounds of train, share and validate on the boards' sensors",
-        learning.federate,
+        "Run rounds of training and merging, on the boards' sensors or on data",
+        federating.federate,
         (
             Argument(
-                "ROUNDS",
-                "Rounds",
-                lambda *_: [Choice(count, "rounds") for count in ("4", "10", "30")],
-                "4",
-                "a number",
+                "ROUNDS|PATH", "Rounds", federating.source_choices, "4", "a number, or a path"
             ),
+            Argument("SPLIT", "Deal it", federating.split_choices, "", ""),
+            Argument("RULE", "Merge by", federating.rule_choices, ""),
         ),
         key="f",
-        applies=lambda fleet: bool(_sensing(fleet)),
+    ),
+    Command(
+        "pause",
+        "Pause the rounds after this one, or let them go on",
+        federating.pause,
+        key="g",
+        scope=Scope.NONE,
+        applies=_rounds_running,
+    ),
+    Command(
+        "step",
+        "Run one round, and pause",
+        federating.step,
+        key="n",
+        scope=Scope.NONE,
+        applies=_rounds_running,
+    ),
+    Command(
+        "join",
+        "Bring a board into the rounds that are under way",
+        federating.join,
+        (Argument("BOARD", "Bring in", federating.outsider_choices),),
+        scope=Scope.NONE,
+        applies=lambda fleet: bool(federating.outsiders(fleet)),
+    ),
+    Command(
+        "undo",
+        "Take back the last merge, of a round or of a share",
+        federating.undo,
+        key="u",
+        scope=Scope.NONE,
+        applies=lambda fleet: bool(fleet.control.running or fleet.before_merge),
+    ),
+    Command(
+        "resume",
+        "Continue a run that was cut short, from its last checkpoint",
+        federating.resume,
+        (Argument("RUN", "Resume", federating.unfinished_choices, "", "a run's folder"),),
+        scope=Scope.NONE,
+        applies=lambda fleet: not fleet.control.running,
+    ),
+    Command(
+        "select training mode",
+        "Choose the training mode of TIFeD's rounds: the full network, or a single layer a board",
+        federating.select_training,
+        (Argument("all|single|fixed", "Layers", federating.mode_choices),),
+        aliases=("layers",),
+        scope=Scope.NONE,
+        applies=lambda fleet: any(b.seen.model and b.seen.model.dfa for b in fleet.connected),
     ),
     Command(
         "select model",

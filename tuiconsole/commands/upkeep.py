@@ -111,7 +111,7 @@ async def disconnect(call: Call) -> Outcome:
 async def select_model(call: Call) -> Outcome:
     model = load_model(call.arguments[0])
     kept = await together(board.select_model(model) for board in call.boards)
-    return _with_backups(f"Model {model.name} is on {names(call.boards)}", kept)
+    return with_backups(f"Model {model.name} is on {names(call.boards)}", kept)
 
 
 async def select_mode(call: Call) -> Outcome:
@@ -129,13 +129,13 @@ async def persist(call: Call) -> Outcome:
 
 async def reset(call: Call) -> Outcome:
     kept = await together(board.reset() for board in call.boards)
-    return _with_backups(f"Reset {names(call.boards)}", kept)
+    return with_backups(f"Reset {names(call.boards)}", kept)
 
 
 async def restore(call: Call) -> Outcome:
     paths = {board: _find_backup(call.arguments[0], board) for board in call.boards}
     kept = await together(board.restore(path) for board, path in paths.items())
-    return _with_backups(f"Restored {names(call.boards)}", kept)
+    return with_backups(f"Restored {names(call.boards)}", kept)
 
 
 async def forget(call: Call) -> Outcome:
@@ -150,7 +150,7 @@ async def forget(call: Call) -> Outcome:
     if not holders:
         raise InputError(f"There is no data from {name} on {names(call.boards)}.")
     kept = await together(board.forget(origin) for board in holders)
-    return _with_backups(f"Data from {name} is gone from {names(holders)}", kept)
+    return with_backups(f"Data from {name} is gone from {names(holders)}", kept)
 
 
 async def give_key(call: Call) -> Outcome:
@@ -186,7 +186,7 @@ def _find_backup(name: str, board: Board) -> Path:
     raise InputError(f"There is no backup of {board.name}.")
 
 
-def _with_backups(message: str, kept: Sequence[Path | None]) -> Outcome:
+def with_backups(message: str, kept: Sequence[Path | None]) -> Outcome:
     paths = [str(path) for path in kept if path]
     hint = "; `restore` brings back what was there" if paths else ""
     return Outcome(message + hint, {"backups": paths})

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from tuiconsole.boards.streams import LARGEST_SAMPLE, fits
+from tuiconsole.boards.streams import LARGEST_SAMPLE, are_bytes, fits
 from tuiconsole.data.examples import Examples, align, read_examples
 from tuiconsole.data.featuretable import feature_key
 from tuiconsole.data.labels import label_key
@@ -18,13 +18,14 @@ from tuiconsole.wire.faults import Fault
 from tuiconsole.wire.messages import MAX_DESCRIPTION
 
 # What fitting may change in a model.
-FITTED_KEYS = ("labels", "input", "input_offset", "input_scale", "standardise")
+FITTED_KEYS = ("labels", "input", "input_offset", "input_scale", "input_zero", "standardise")
 
 # Of an autoencoder's normal examples, where no test set is given.
 _HELD_OUT = 0.2
 # The share that makes a label the normal one, where the model names none.
 _CLEAR_MAJORITY = 0.6
 _VALUES_FOR_SCALING = 4_000_000
+_DEVIATIONS_IN_A_BYTE = 5
 
 
 def fit(model: Model, data: Path, test: Path | None) -> tuple[Model, Lesson, Lesson | None]:
@@ -51,6 +52,8 @@ def fit(model: Model, data: Path, test: Path | None) -> tuple[Model, Lesson, Les
     lesson = _normal_only(lesson, model)
     if model.network and model.network.standardise and lesson.x is not None:
         model = model.changed(_scaling(lesson.x, model), data)
+    if model.dfa and model.dfa.standardise and lesson.x is not None:
+        model = model.changed(_byte_scaling(lesson.x, model), data)
     return model, lesson, tested
 
 
@@ -127,14 +130,34 @@ def _normal_only(lesson: Lesson, model: Model) -> Lesson:
 
 
 def _scaling(x: NDArray[np.generic], model: Model) -> dict[str, object]:
-    """Brings each channel to mean 0 and deviation 1, or all together where they are too many."""
+    """Brings each channel to mean 0 and deviation 1."""
+    columns = _channels(x, model)
+    return _scaled(columns.mean(axis=0), columns.std(axis=0))
+
+
+def _byte_scaling(x: NDArray[np.generic], model: Model) -> dict[str, object]:
+    """Spreads each channel over a byte's range, outliers apart. Bytes stay as they are."""
+    is_image = len(model.input) > 1
+    if x.dtype == np.uint8 or (is_image and are_bytes(x)):
+        return {"standardise": False}
+    columns = _channels(x, model)
+    if is_image:
+        return _scaled(columns.min(axis=0), np.ptp(columns, axis=0) / 255)
+    mean, spread = columns.mean(axis=0), columns.std(axis=0) * _DEVIATIONS_IN_A_BYTE
+    return _scaled(mean - spread / 2, spread / 256) | {"input_zero": 128}
+
+
+def _channels(x: NDArray[np.generic], model: Model) -> NDArray[np.float64]:
+    """A sample with a column a channel, or one for all where a description has no room."""
     channels = model.shape[2]
     has_room = len(model.encode()) + 8 * channels <= MAX_DESCRIPTION
     sample = x[:: -(-x.size // _VALUES_FOR_SCALING)].astype(np.float64)
-    columns = sample.reshape(-1, channels if has_room else 1)
-    deviations = columns.std(axis=0)
+    return sample.reshape(-1, channels if has_room else 1)
+
+
+def _scaled(offsets: NDArray[np.float64], units: NDArray[np.float64]) -> dict[str, object]:
     return {
-        "input_offset": columns.mean(axis=0).tolist(),
-        "input_scale": (1 / np.where(deviations > 1e-9, deviations, 1)).tolist(),
+        "input_offset": offsets.tolist(),
+        "input_scale": (1 / np.where(units > 1e-9, units, 1)).tolist(),
         "standardise": False,
     }

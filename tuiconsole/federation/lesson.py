@@ -1,6 +1,6 @@
 """Data in a model's terms, ready to be dealt to boards."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +23,20 @@ class Lesson:
 
     def __post_init__(self) -> None:
         self.notes += self.source.notes
+
+    def __len__(self) -> int:
+        return len(self.takes if self.x is None else self.x)
+
+    def only(self, chosen: NDArray[np.intp]) -> "Lesson":
+        if self.x is None:
+            return replace(self, takes=[self.takes[index] for index in chosen])
+        return replace(self, x=self.x[chosen], y=None if self.y is None else self.y[chosen])
+
+    def size(self, chosen: NDArray[np.intp]) -> int:
+        """In bytes."""
+        if self.x is None:
+            return sum(self.takes[index].samples.nbytes for index in chosen)
+        return self.x[:1].nbytes * len(chosen)
 
     def whole(self) -> Data:
         if isinstance(self.source, Dataset):

@@ -66,7 +66,7 @@ def _reach(board: Board) -> tuple[bool, int] | None:
     welcome, status, model = board.connection.welcome, board.seen.status, board.seen.model
     if not (welcome and status and welcome.has_radio and welcome.key_tag):
         return None
-    too_large = model and model.network and status.arena_used > _LARGEST_BY_RADIO
+    too_large = model and not model.echo_state and status.arena_used > _LARGEST_BY_RADIO
     # A simulated board hears only those of the console that started it.
     alone = board.simulated and "ble" not in board.links
     if too_large or alone or status.mode is wire.Mode.USB:

@@ -1,15 +1,19 @@
 """Models: what a TOML file says, and the description that a board is sent."""
 
+import itertools
 import tomllib
+import zlib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
 import msgspec
+import numpy as np
 from msgspec import Meta
 
 from tuiconsole.errors import InputError
-from tuiconsole.profiles import echo_state, files, network
+from tuiconsole.profiles import dfa, echo_state, files, network
+from tuiconsole.profiles.dfa import Dfa
 from tuiconsole.profiles.echo_state import EchoState
 from tuiconsole.profiles.network import Network, Placed, Shape
 from tuiconsole.wire import messages as wire
@@ -18,7 +22,7 @@ Name = Annotated[str, Meta(min_length=1, max_length=64)]
 Extent = Annotated[int, Meta(ge=1, le=65_535)]
 
 _KIND_OF_PREFIX = {"acc": 1, "gyr": 2, "mag": 3}
-_FAMILIES = ("echo_state", "network")
+_FAMILIES = ("echo_state", "network", "dfa")
 
 
 class Model(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
@@ -38,10 +42,15 @@ class Model(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=Tru
     origins: Annotated[int, Meta(ge=1, le=1024)] = 16
     echo_state: EchoState | None = None
     network: Network | None = None
+    dfa: Dfa | None = None
 
     def __post_init__(self) -> None:
-        if (self.echo_state is None) == (self.network is None):
-            raise ValueError("a model needs either an [echo_state] or a [network] table")
+        if sum(getattr(self, family) is not None for family in _FAMILIES) != 1:
+            raise ValueError("a model needs one table of [echo_state], [network] and [dfa]")
+        if self.dfa and not self.input:
+            raise ValueError("TIFeD learns from examples, and needs `input`")
+        if self.dfa and self.dfa.buffer < self.batch:
+            raise ValueError(f"`buffer` must hold at least a batch, {self.batch}")
         if self.input and (self.channels or self.echo_state):
             raise ValueError(
                 "`input` is for a network that learns from examples, with no `channels`"
@@ -81,8 +90,24 @@ class Model(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=Tru
 
     @property
     def layers(self) -> list[Placed]:
-        """A network's layers, each with the shapes that it takes and gives."""
-        return self.network.place(self.shape, len(self.labels)) if self.network else []
+        """The layers that learn, and their pools, each with the shapes that it takes and gives."""
+        family = self.network or self.dfa
+        return family.place(self.shape, len(self.labels)) if family else []
+
+    @property
+    def spans(self) -> list[slice]:
+        """Where each of those layers has its weights and biases, among all of them."""
+        sizes = ((layer.fan_in + 1) * layer.gives[2] * bool(layer.fan_in) for layer in self.layers)
+        ends = itertools.accumulate(sizes, initial=0)
+        return list(itertools.starmap(slice, itertools.pairwise(ends)))
+
+    @property
+    def weight_type(self) -> np.dtype[Any]:
+        return np.dtype("<i2" if self.dfa else "<f4")
+
+    @property
+    def has_ledger(self) -> bool:
+        return self.echo_state is not None and self.echo_state.readout == "ridge"
 
     @property
     def stride(self) -> int:
@@ -97,13 +122,13 @@ class Model(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=Tru
         return alike[0]
 
     def changed(self, changes: Mapping[str, Any], source: object = "") -> "Model":
-        """A copy with other values. Keys of `[echo_state]` and `[network]` need no prefix."""
+        """A copy with other values. Keys of its family's table need no prefix."""
         table = msgspec.to_builtins(self)
         if self.hop == self.window:
             table["hop"] = 0
-        family = table["echo_state"] or table["network"]
+        prefix, family = _family(table)
         for key, value in changes.items():
-            name = key.removeprefix("echo_state.").removeprefix("network.")
+            name = key.removeprefix(f"{prefix}.")
             (family if name in family else table)[name] = value
         return files.validate(table, Model, source or f"Model {self.name}")
 
@@ -111,6 +136,8 @@ class Model(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=Tru
         family, settings = wire.Family.ECHO_STATE, b""
         if self.network:
             family, settings = wire.Family.NETWORK, self.network.encode(self.shape, self.layers)
+        elif self.dfa:
+            family, settings = wire.Family.DFA, self.dfa.encode(self.shape, self.layers)
         elif self.echo_state:
             settings = self.echo_state.encode()
         return wire.Description(
@@ -129,10 +156,15 @@ class Model(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=Tru
         ).encode()
 
     @staticmethod
-    def decode(raw: bytes) -> "Model":
+    def decode(raw: bytes, frozen: bytes = b"") -> "Model":
+        """`frozen` is an extractor's weights, which a description has no room for."""
         description = wire.Description.decode(raw)
-        family = network if description.family is wire.Family.NETWORK else echo_state
-        table = files.as_typed(description) | family.decode(description.settings)
+        table = files.as_typed(description)
+        if description.family is wire.Family.DFA:
+            table |= dfa.decode(description.settings, frozen)
+        else:
+            family = network if description.family is wire.Family.NETWORK else echo_state
+            table |= family.decode(description.settings)
         table["labels"] = description.labels.splitlines()
         table["channels"] = description.channels.splitlines()
         table.pop("input" if description.window else "window", None)
@@ -172,7 +204,13 @@ def parse_settings(assignments: Sequence[str]) -> dict[str, Any]:
     return settings
 
 
+def _family(table: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+    return next((name, table[name]) for name in _FAMILIES if table[name])
+
+
 def _flat(model: Model) -> dict[str, Any]:
     table = msgspec.to_builtins(model)
-    values = table | (table["echo_state"] or table["network"])
+    values = table | _family(table)[1]
+    if model.dfa and model.dfa.extractor:
+        values["extractor"] = f"{zlib.crc32(model.dfa.extractor.weights):08x}"
     return {key: value for key, value in values.items() if key not in ("description", *_FAMILIES)}

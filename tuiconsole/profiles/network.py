@@ -93,11 +93,7 @@ class Network(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             "loss": LOSSES.index(self.loss),
             "layers": encode_layers(placed),
         }
-        for key in _BY_CHANNEL:
-            values = np.atleast_1d(np.asarray(getattr(self, key), "<f4"))
-            if len(values) not in (1, shape[2]):
-                raise ValueError(f"`{key}` has {len(values)} values for {shape[2]} channels")
-            encoded[key] = values.tobytes()
+        encoded |= encode_scaling(self.input_offset, self.input_scale, shape)
         return wire.NetworkSettings(*shape, **msgspec.structs.asdict(self) | encoded).encode()
 
     def _units(self, layer: Layer, outputs: int | None) -> int:
@@ -181,8 +177,23 @@ def decode(raw: bytes) -> dict[str, Any]:
         "loss": LOSSES[settings.loss],
         "layers": layers,
     }
+    return {"input": decode_input(table), "network": table}
+
+
+def encode_scaling(offset: object, scale: object, shape: Shape) -> dict[str, Any]:
+    encoded = {}
+    for key, setting in zip(_BY_CHANNEL, (offset, scale), strict=True):
+        values = np.atleast_1d(np.asarray(setting, "<f4"))
+        if len(values) not in (1, shape[2]):
+            raise ValueError(f"`{key}` has {len(values)} values for {shape[2]} channels")
+        encoded[key] = values.tobytes()
+    return encoded
+
+
+def decode_input(table: dict[str, Any]) -> list[int]:
+    """Takes the input's shape out of decoded settings, and turns their scaling into numbers."""
     for key in _BY_CHANNEL:
         values = np.frombuffer(table[key], "<f4").astype(str).astype(float).tolist()
         table[key] = values if values[1:] else values[0]
     shape = [table.pop(side) for side in ("height", "width", "channels")]
-    return {"input": shape[2:] if shape[:2] == [1, 1] else shape, "network": table}
+    return shape[2:] if shape[:2] == [1, 1] else shape

@@ -1,41 +1,199 @@
-"""A run's folder: its settings, a line of metrics a round, and the final weights."""
+"""A run's folder: settings, a line of metrics a round, a log, checkpoints, and the result."""
 
+import fcntl
 import io
 import json
+import os
 import tempfile
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-from tuiconsole.home import home, write_whole
+from tuiconsole.boards.log import Line, Log, harmless
+from tuiconsole.boards.views import Weights
+from tuiconsole.errors import InputError, TuiconsoleError
+from tuiconsole.home import append_whole, home, write_whole
+from tuiconsole.runs import thinning
+from tuiconsole.runs.checkpoint import Checkpoint, require_format
 
 FORMAT = 1
 
 
 class Run:
-    def __init__(self, settings: Mapping[str, object]) -> None:
+    """Anyone may read a run. To write to it, hold it with `with`."""
+
+    def __init__(self, folder: Path, settings: dict[str, Any] | None = None) -> None:
+        self.folder = folder
+        self.settings = settings or self._read_json("settings.json")
+        require_format(folder, self.settings.get("format", 0), FORMAT)
+        self._lock = -1
+        self._merits: dict[int, float] = {}
+
+    @classmethod
+    def create(cls, settings: Mapping[str, Any]) -> Self:
+        """It is no run to others until its first checkpoint is in."""
         runs = home() / "runs"
         runs.mkdir(parents=True, exist_ok=True)
-        self.folder = Path(tempfile.mkdtemp(prefix=time.strftime("%Y%m%d-%H%M%S-"), dir=runs))
-        heading = {"format": FORMAT, "tuiconsole": version("tuiconsole")}
-        self._write_json("settings.json", heading | dict(settings))
+        folder = Path(tempfile.mkdtemp(prefix=time.strftime("%Y%m%d-%H%M%S-"), dir=runs))
+        heading = {"format": FORMAT, "tuiconsole": version("tuiconsole"), "started": time.time()}
+        return cls(folder, heading | dict(settings))
 
-    def add_round(self, metrics: Mapping[str, object]) -> None:
-        with (self.folder / "metrics.jsonl").open("a", encoding="utf-8") as file:
-            file.write(json.dumps(metrics) + "\n")
+    def __enter__(self) -> Self:
+        self._lock = os.open(self.folder, os.O_RDONLY)
+        try:
+            fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            os.close(self._lock)
+            raise TuiconsoleError(f"Run {self.folder.name} is still running.") from None
+        return self
 
-    def finish(
-        self, result: Mapping[str, object], weights: Mapping[str, NDArray[np.float32]]
-    ) -> None:
+    def __exit__(self, *_: object) -> None:
+        os.close(self._lock)
+
+    @property
+    def running(self) -> bool:
+        try:
+            with Run(self.folder, self.settings):
+                return False
+        except TuiconsoleError:
+            return True
+
+    @property
+    def result(self) -> dict[str, Any] | None:
+        return self._read_json("result.json") if (self.folder / "result.json").exists() else None
+
+    def metrics(self) -> list[dict[str, Any]]:
+        """A last line that a power cut left unfinished is none."""
+        path = self.folder / "metrics.jsonl"
+        lines = path.read_bytes().split(b"\n")[:-1] if path.exists() else []
+        try:
+            return [json.loads(line) for line in lines]
+        except ValueError as error:
+            raise InputError(f"{path} is damaged: {error}.") from error
+
+    def checkpoints(self) -> dict[int, Path]:
+        """By round, oldest first."""
+        paths = (self.folder / "checkpoints").glob("round-[0-9]*.npz")
+        numbered = ((path.stem.removeprefix("round-"), path) for path in paths)
+        return dict(sorted((int(number), path) for number, path in numbered if number.isdecimal()))
+
+    def best_round(self) -> int | None:
+        """Of the checkpoints that were scored, but never on the test set."""
+        merits = self._merits or _merits(self.metrics())
+        scored = [done for done in self.checkpoints() if done in merits]
+        return max(scored, key=lambda done: (merits[done], done), default=None)
+
+    def add_round(self, metrics: dict[str, Any]) -> None:
+        with self._writing():
+            append_whole(self.folder / "metrics.jsonl", _line(metrics))
+        self._merits |= _merits([metrics])
+
+    def add_checkpoint(self, checkpoint: Checkpoint) -> None:
+        with self._writing():
+            path = self.folder / "checkpoints" / f"round-{checkpoint.round:06}.npz"
+            write_whole(path, checkpoint.encode())
+            if not (self.folder / "settings.json").exists():
+                self.change_settings()
+        kept, best = self.checkpoints(), self.best_round() if self._merits else None
+        for done in thinning.spare(list(kept), self.settings["rounds"], best):
+            kept[done].unlink()
+
+    def rewind(self) -> Checkpoint:
+        """The last checkpoint. Removes what was written after it."""
+        if not (kept := self.checkpoints()):
+            raise InputError(f"Run {self.folder.name} has no checkpoint to go on from.")
+        checkpoint = Checkpoint.read(kept[max(kept)])
+        metrics = [line for line in self.metrics() if line["round"] <= checkpoint.round]
+        self._merits = _merits(metrics)
+        for draft in self.folder.rglob(".*"):
+            if draft.name.startswith(
+                (".round-", ".metrics.", ".settings.", ".result.", ".weights.")
+            ):
+                draft.unlink()
+        with self._writing():
+            write_whole(self.folder / "metrics.jsonl", b"".join(map(_line, metrics)))
+        return checkpoint
+
+    def change_settings(self, **changes: object) -> None:
+        self.settings |= changes
+        self._write_json("settings.json", self.settings)
+
+    def finish(self, result: Mapping[str, object], weights: Mapping[str, Weights]) -> None:
         """`weights` are by board id."""
         archive = io.BytesIO()
         np.savez(archive, allow_pickle=False, **weights)
-        write_whole(self.folder / "weights.npz", archive.getvalue())
+        with self._writing():
+            write_whole(self.folder / "weights.npz", archive.getvalue())
         self._write_json("result.json", result)
 
+    def log(self, source: str, text: str) -> None:
+        # A full disk is reported by the next checkpoint, which matters more.
+        with suppress(OSError):
+            line = f"{time.strftime('%Y-%m-%d %H:%M:%S')} {harmless(f'{source}: {text}')}\n"
+            append_whole(self.folder / "log.txt", line.encode(errors="backslashreplace"))
+
+    @contextmanager
+    def logging(self, log: Log, sources: Callable[[], Container[str]]) -> Iterator[None]:
+        def copy(line: Line) -> None:
+            if line.source in sources():
+                self.log(line.source, line.text)
+
+        log.listeners.append(copy)
+        try:
+            yield
+        finally:
+            log.listeners.remove(copy)
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            kept = max(self.checkpoints(), default=None)
+            safe = "" if kept is None else f" The checkpoint of round {kept} is intact."
+            raise TuiconsoleError(
+                f"Cannot write to {self.folder}: {error.strerror}.{safe}"
+            ) from error
+
+    def _read_json(self, name: str) -> dict[str, Any]:
+        try:
+            return dict(json.loads((self.folder / name).read_bytes()))
+        except (OSError, ValueError, TypeError) as error:
+            raise InputError(f"{self.folder} is not a run, or its {name} is damaged.") from error
+
     def _write_json(self, name: str, content: Mapping[str, object]) -> None:
-        write_whole(self.folder / name, json.dumps(content, indent=2).encode() + b"\n")
+        with self._writing():
+            write_whole(self.folder / name, json.dumps(content, indent=2).encode() + b"\n")
+
+
+def run_folders() -> list[Path]:
+    """Newest first."""
+    found = (home() / "runs").glob("*/settings.json")
+    by_age = sorted(found, key=lambda path: (path.parent.name[:15], path.stat().st_mtime_ns))
+    return [path.parent for path in reversed(by_age)]
+
+
+def find_run(name: str | Path | None = None) -> Run:
+    """By its folder, its name, or a part of its name that no other has. By default the newest."""
+    if name and (Path(name).expanduser() / "settings.json").exists():
+        return Run(Path(name).expanduser())
+    matches = [folder for folder in run_folders() if not name or str(name) in folder.name]
+    if not matches:
+        raise InputError(f"There is no run '{name}'." if name else "There is no run yet.")
+    if name and matches[1:]:
+        raise InputError(f"'{name}' is in the names of {len(matches)} runs; give more of it.")
+    return Run(matches[0])
+
+
+def _line(metrics: Mapping[str, object]) -> bytes:
+    return json.dumps(metrics).encode() + b"\n"
+
+
+def _merits(metrics: list[dict[str, Any]]) -> dict[int, float]:
+    found = {m["round"]: m.get("validation", m.get("balanced_accuracy")) for m in metrics}
+    return {done: merit for done, merit in found.items() if merit is not None}

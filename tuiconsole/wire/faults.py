@@ -46,6 +46,7 @@ class Fault(IntEnum):
     LINK_DROPPED = 31, "the radio link dropped"
     DIVERGED = 32, "training diverged (NaN or infinity) and was stopped"
     WRONG_INPUT = 33, "the model takes the other kind of input: examples, or sensor windows"
+    INCOMPLETE = 34, "the model is incomplete, because a transfer was cut short"
 
     def explain(self, a: int = 0, b: int = 0) -> str:
         return self.text.format(a=a, b=b)

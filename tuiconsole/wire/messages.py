@@ -25,6 +25,7 @@ class Job(IntEnum):
     TRAIN = 1
     VALIDATE = 2
     INFER = 3
+    KEEP = 4
 
 
 class Mode(IntEnum):
@@ -48,11 +49,14 @@ class Part(IntEnum):
     WEIGHTS = 2
     CONFUSION = 3
     HOLDINGS = 4
+    OUTLINE = 5
+    MOMENTUM = 6
 
 
 class Family(IntEnum):
     ECHO_STATE = 0
     NETWORK = 1
+    DFA = 2
 
 
 class ShareStep(IntEnum):
@@ -134,6 +138,49 @@ class LayerSettings(Record, frozen=True):
     stride: U8
 
 
+class DfaSettings(Record, frozen=True):
+    """The `settings` of TIFeD. `layers` holds a DfaLayerSettings for each.
+
+    `extractor` holds a LayerSettings for each frozen layer, whose weights have `extractor_crc`.
+    `schedule` and the input's offset and scale are for the console: a board only keeps them.
+    """
+
+    height: U16
+    width: U16
+    channels: U16
+    buffer: U16
+    input_zero: U8
+    target: U8
+    nearest: bool
+    extractor_crc: U32
+    extractor: bytes
+    layers: bytes
+    input_offset: bytes
+    input_scale: bytes
+    schedule: bytes
+
+
+class DfaLayerSettings(Record, frozen=True):
+    """One layer of TIFeD."""
+
+    units: U16
+    divisor: U16
+    feedback: U16
+
+
+class DfaSchedule(Record, frozen=True):
+    """How a console trains TIFeD. `rate_divisors` has four bytes a layer."""
+
+    buffer_epochs: U16
+    average: U8
+    average_every: U16
+    merge: U8
+    roll_back: bool
+    standardise: bool
+    slowdown: U16
+    rate_divisors: bytes
+
+
 class Holding(Record, frozen=True):
     """How much of one origin board's data a model holds."""
 
@@ -171,12 +218,14 @@ class Welcome(Record, frozen=True):
 class Status(Record, frozen=True):
     """`revision` moves with the weights. `right` of `tried` were predicted before being learned.
 
-    `loss` and `sample_ns` are means over the newest take.
+    `loss` and `sample_ns` are means over the newest take. `round` is that of the last `Adopt`.
     """
 
     model: U32
     revision: U32
     saved: bool
+    incomplete: bool
+    round: U32
     samples: U32
     pooled: U32
     job: Job
@@ -324,7 +373,10 @@ class Get(Request[Chunk], frozen=True):
 
 
 class Put(Request[Done], frozen=True):
-    """Stages the next piece of a description or a state. Offset 0 starts anew."""
+    """Stages the next piece of a description, a state, weights or momentum. Offset 0 starts anew.
+
+    With no room to stage weights, the board overwrites its own and is incomplete until `Adopt`.
+    """
 
     code = 4
     part: Part
@@ -371,7 +423,7 @@ class Sense(Request[Done], frozen=True):
 
 
 class Stop(Request[Done], frozen=True):
-    """Ends the job and the share that are under way."""
+    """Ends the job and the share that are under way. An incomplete model becomes the saved one."""
 
     code = 9
 
@@ -488,6 +540,7 @@ class Show(Request[Shown], frozen=True):
     """The next bytes of a stream of examples: each is a label byte, then its floats or its bytes.
 
     A `count` starts a stream of that many, whose last batch may be short; 0 continues it.
+    The job `KEEP` fills the sample buffer of TIFeD.
     """
 
     code = 24
@@ -495,6 +548,35 @@ class Show(Request[Shown], frozen=True):
     as_bytes: bool
     count: U32
     data: bytes
+
+
+class Learn(Request[Done], frozen=True):
+    """TIFeD learns from `count` examples of its buffer, in batches. `fresh` ones are counted.
+
+    `rate_divisors` has four bytes a layer; 0 leaves that layer as it is.
+    """
+
+    code = 25
+    first: U16
+    count: U16
+    fresh: bool
+    rate_divisors: bytes
+
+
+class Adopt(Request[Done], frozen=True):
+    """Takes the staged weights, or keeps the present ones, for a round, if they have this CRC."""
+
+    code = 26
+    round: U32
+    staged: bool
+    crc: U32
+
+
+class Conclude(Request[Status], frozen=True):
+    """Applies what is left of a batch, so that the weights hold all that has been learned."""
+
+    code = 27
+    repeatable = True
 
 
 class ShareOpen(Request[Opened], frozen=True):

@@ -72,7 +72,7 @@ class Layer(NamedTuple):
 
 
 def layers_of(model: Model | None) -> list[Layer]:
-    if model is None or not model.network:
+    if model is None or model.echo_state:
         return [Layer(labels=model.labels if model else ())]
     placed = model.layers
     return [

@@ -76,6 +76,10 @@ class Network {
 
   // Also drops a batch in progress, whose gradients are in the velocity.
   void forget_momentum();
+  // A value for each parameter, or null without momentum. To restore it, write it between
+  // batches, and call keep_momentum().
+  float* velocity() { return momentum_ != 0.0f ? velocity_ : nullptr; }
+  void keep_momentum() { coasting_ = momentum_ != 0.0f; }
 
   // For each layer its weights, then its biases. Change them only between batches.
   float* parameters() { return parameters_; }

@@ -30,12 +30,24 @@ bool overlap(const Offer& a, const Offer& b) {
   return false;
 }
 
+// Replaces each weight by mix(it, the peer's).
+template <class Weight, class Mix>
+void mix_in(Source& parcel, Weight* weights, size_t count, Mix mix) {
+  Weight theirs[32];
+  for (size_t done = 0; done < count;) {
+    const size_t step = lesser(count - done, sizeof theirs / sizeof(Weight));
+    if (!parcel.read(theirs, step * sizeof(Weight))) return;
+    for (size_t i = 0; i < step; ++i, ++done) weights[done] = mix(weights[done], theirs[i]);
+  }
+}
+
 }  // namespace
 
-void Average::lay_out(learn::Arena& arena, size_t capacity, float* weights, size_t count) {
-  lay_out_offers(arena, capacity, capacity);
-  weights_ = weights;
-  count_ = count;
+bool Average::load_numbers(Source& source, size_t, bool apply) {
+  void* into = apply ? weights_ : nullptr;
+  uint32_t crc = 0;
+  return integer() ? read_bytes(source, into, incoming_bytes(), crc)
+                   : read_floats(source, static_cast<float*>(into), count_);
 }
 
 void Average::blend(uint64_t ours, uint64_t peers) {
@@ -43,19 +55,23 @@ void Average::blend(uint64_t ours, uint64_t peers) {
   Source& parcel = staging_->rewound();
   if (ours == 0) {
     parcel.read(weights_, incoming_bytes());
-    return;
-  }
-  const float total = static_cast<float>(ours + peers);
-  const float our_part = static_cast<float>(ours) / total;
-  const float peers_part = static_cast<float>(peers) / total;
-  float theirs[32];
-  for (size_t done = 0; done < count_;) {
-    const size_t step = lesser(count_ - done, sizeof theirs / sizeof(float));
-    if (!parcel.read(theirs, step * sizeof(float))) return;
-    // Two rounded products and their sum: the same bits whichever side computes them.
-    for (size_t i = 0; i < step; ++i, ++done) {
-      weights_[done] = weights_[done] * our_part + theirs[i] * peers_part;
+  } else if (integer()) {
+    // Parts that add up to at most 2^16 keep the sum within 32 bits.
+    while (ours + peers > 0x10000) {
+      ours = (ours + 1) / 2;
+      peers = (peers + 1) / 2;
     }
+    const int32_t our_part = static_cast<int32_t>(ours), peers_part = static_cast<int32_t>(peers);
+    mix_in(parcel, static_cast<int16_t*>(weights_), count_, [=](int32_t own, int32_t theirs) {
+      return static_cast<int16_t>((own * our_part + theirs * peers_part) / (our_part + peers_part));
+    });
+  } else {
+    const float total = static_cast<float>(ours + peers);
+    const float our_part = static_cast<float>(ours) / total;
+    const float peers_part = static_cast<float>(peers) / total;
+    // Two rounded products and their sum: the same bits whichever side computes them.
+    mix_in(parcel, static_cast<float*>(weights_), count_,
+           [=](float own, float theirs) { return own * our_part + theirs * peers_part; });
   }
 }
 

@@ -20,7 +20,7 @@ bool Blueprint::lay_out(learn::Arena& arena, Bytes encoded) {
                                                  within(description.hop, 1, description.window) &&
                                                  description.rate_hz > 0.0f
                                            : channels == 0;
-  if (description.family > Family::kNetwork || !input_valid || classes > kMaxClasses ||
+  if (description.family > Family::kDfa || !input_valid || classes > kMaxClasses ||
       channels != count_names(description.channels) || description.batch == 0 ||
       !within(description.origins, 1, kMaxOrigins) ||
       !learner().lay_out(arena, description, classes)) {

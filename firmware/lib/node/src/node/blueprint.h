@@ -2,6 +2,7 @@
 #pragma once
 
 #include "node/confusion.h"
+#include "node/dfa_learner.h"
 #include "node/echo_learner.h"
 #include "node/network_learner.h"
 
@@ -14,8 +15,11 @@ class Blueprint {
   uint64_t fingerprint();
   Learner& learner() {
     if (description.family == Family::kNetwork) return network_;
+    if (description.family == Family::kDfa) return dfa_;
     return echo_;
   }
+  // Null unless the model learns from a buffer of examples.
+  DfaLearner* buffered() { return description.family == Family::kDfa ? &dfa_ : nullptr; }
   bool takes_windows() const { return description.window > 0; }
 
   Description description = {};
@@ -27,6 +31,7 @@ class Blueprint {
  private:
   EchoLearner echo_;
   NetworkLearner network_;
+  DfaLearner dfa_;
 };
 
 }  // namespace node

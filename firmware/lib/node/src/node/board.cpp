@@ -40,12 +40,11 @@ void Board::watch_button() {
 
 Failure Board::claim_model() {
   if (share.unasked()) share.give_up(Fault::kBusy);
-  if (!model.present()) return failure(Fault::kNoModel);
-  return share.active() ? failure(Fault::kBusy) : ok();
+  return share.active() ? failure(Fault::kBusy) : model.usable();
 }
 
 Failure Board::sense(const Sense& request) {
-  return model.present() ? trainer.sense(request) : failure(Fault::kNoModel);
+  return failed(model.usable()) ? model.usable() : trainer.sense(request);
 }
 
 Failure Board::share_by_radio(uint64_t peer, Carrier carrier) {
@@ -75,6 +74,7 @@ Failure Board::reset() {
 void Board::stop() {
   trainer.stop();
   share.give_up(Fault::kCancelled);
+  model.abandon_transfer();
 }
 
 Status Board::status() {

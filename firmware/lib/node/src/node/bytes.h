@@ -20,6 +20,13 @@ struct Bytes {
   Bytes after(size_t count) const { return Bytes{data + count, size - count}; }
 };
 
+// Memory that may be written.
+struct Room {
+  uint8_t* data;
+  size_t size;
+};
+
+inline Room room_at(void* data, size_t size) { return Room{static_cast<uint8_t*>(data), size}; }
 inline Bytes bytes_at(const void* data, size_t size) {
   return Bytes{static_cast<const uint8_t*>(data), size};
 }

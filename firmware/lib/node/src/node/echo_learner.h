@@ -18,7 +18,7 @@ class EchoLearner final : public Learner {
   size_t predict(const float* input) override { return classify(reservoir_.advance(input, false)); }
   size_t learn(const float* input, size_t label) override;
   float loss(size_t label, bool) override;
-  Matrix weights() override { return Matrix{weights_, classes_, reservoir_.width()}; }
+  Matrix weights() override { return Matrix{weights_, classes_, reservoir_.width(), false}; }
   Pool& pool() override;
   void save_private(Sink& sink) const override {
     sink.put(reservoir_.ema(), reservoir_.ema_count());

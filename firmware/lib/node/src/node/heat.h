@@ -10,7 +10,7 @@ inline float extreme(const Matrix& matrix, size_t top, size_t bottom, size_t lef
   float found = 0.0f;
   for (size_t row = top; row < bottom; ++row) {
     for (size_t column = left; column < right; ++column) {
-      const float value = matrix.values[row * matrix.columns + column];
+      const float value = matrix.at(row, column);
       if (__builtin_fabsf(value) > __builtin_fabsf(found)) found = value;
     }
   }

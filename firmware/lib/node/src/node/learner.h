@@ -1,18 +1,16 @@
 // What the node needs from any kind of model.
 #pragma once
 
+#include "node/matrix.h"
 #include "node/pool.h"
 
 namespace node {
 
-struct Matrix {
-  const float* values;
-  size_t rows, columns;
-};
-
+// An integer learner takes `bytes`, and has no `values`.
 struct Example {
   float* values;
   size_t count;
+  uint8_t* bytes;
 };
 
 class Learner {
@@ -44,12 +42,17 @@ class Learner {
   // Between batches: only this many examples are left.
   virtual void expect(size_t /*examples*/) {}
   virtual void on_merged() {}
+  // The velocity of the weights; empty where there is none.
+  virtual Room momentum() { return Room(); }
+  virtual void on_momentum_loaded() {}
 
   // Both are current after pool().settle(). A layer with no weights has no rows.
   virtual Matrix weights() = 0;
   virtual Matrix layer(size_t index) { return index == 0 ? weights() : Matrix(); }
   virtual Pool& pool() = 0;
 
+  // Whether the description is not enough, and the model must come as a state.
+  virtual bool has_frozen_part() const { return false; }
   // State that is the board's alone, and never shared.
   virtual void save_private(Sink&) const {}
   virtual bool load_private(Source&, bool /*apply*/) { return true; }

@@ -48,6 +48,7 @@ enum class Fault : uint8_t {
   kLinkDropped = 31,
   kDiverged = 32,
   kWrongInput = 33,
+  kIncomplete = 34,
 };
 
 enum class Home : uint8_t {
@@ -61,6 +62,7 @@ enum class Job : uint8_t {
   kTrain = 1,
   kValidate = 2,
   kInfer = 3,
+  kKeep = 4,
 };
 
 enum class Mode : uint8_t {
@@ -84,11 +86,14 @@ enum class Part : uint8_t {
   kWeights = 2,
   kConfusion = 3,
   kHoldings = 4,
+  kOutline = 5,
+  kMomentum = 6,
 };
 
 enum class Family : uint8_t {
   kEchoState = 0,
   kNetwork = 1,
+  kDfa = 2,
 };
 
 enum class ShareStep : uint8_t {
@@ -160,6 +165,42 @@ struct LayerSettings {
   template <class Visitor> void fields(Visitor& visit) { visit(kind); visit(activation); visit(units); visit(rows); visit(columns); visit(stride); }
 };
 
+struct DfaSettings {
+  uint16_t height;
+  uint16_t width;
+  uint16_t channels;
+  uint16_t buffer;
+  uint8_t input_zero;
+  uint8_t target;
+  bool nearest;
+  uint32_t extractor_crc;
+  Bytes extractor;
+  Bytes layers;
+  Bytes input_offset;
+  Bytes input_scale;
+  Bytes schedule;
+  template <class Visitor> void fields(Visitor& visit) { visit(height); visit(width); visit(channels); visit(buffer); visit(input_zero); visit(target); visit(nearest); visit(extractor_crc); visit(extractor); visit(layers); visit(input_offset); visit(input_scale); visit(schedule); }
+};
+
+struct DfaLayerSettings {
+  uint16_t units;
+  uint16_t divisor;
+  uint16_t feedback;
+  template <class Visitor> void fields(Visitor& visit) { visit(units); visit(divisor); visit(feedback); }
+};
+
+struct DfaSchedule {
+  uint16_t buffer_epochs;
+  uint8_t average;
+  uint16_t average_every;
+  uint8_t merge;
+  bool roll_back;
+  bool standardise;
+  uint16_t slowdown;
+  Bytes rate_divisors;
+  template <class Visitor> void fields(Visitor& visit) { visit(buffer_epochs); visit(average); visit(average_every); visit(merge); visit(roll_back); visit(standardise); visit(slowdown); visit(rate_divisors); }
+};
+
 struct Holding {
   uint64_t origin;
   uint32_t samples;
@@ -195,6 +236,8 @@ struct Status {
   uint32_t model;
   uint32_t revision;
   bool saved;
+  bool incomplete;
+  uint32_t round;
   uint32_t samples;
   uint32_t pooled;
   Job job;
@@ -225,7 +268,7 @@ struct Status {
   Fault order_fault;
   uint32_t order_a;
   uint32_t order_b;
-  template <class Visitor> void fields(Visitor& visit) { visit(model); visit(revision); visit(saved); visit(samples); visit(pooled); visit(job); visit(job_windows); visit(job_fault); visit(loss); visit(sample_ns); visit(arena_used); visit(tried); visit(right); visit(scored); visit(predictions); visit(prediction); visit(mode); visit(led); visit(auto_batches); visit(auto_seconds); visit(bad_frames); visit(shares); visit(share_step); visit(share_peer); visit(share_percent); visit(share_fault); visit(share_a); visit(share_b); visit(order); visit(order_step); visit(order_fault); visit(order_a); visit(order_b); }
+  template <class Visitor> void fields(Visitor& visit) { visit(model); visit(revision); visit(saved); visit(incomplete); visit(round); visit(samples); visit(pooled); visit(job); visit(job_windows); visit(job_fault); visit(loss); visit(sample_ns); visit(arena_used); visit(tried); visit(right); visit(scored); visit(predictions); visit(prediction); visit(mode); visit(led); visit(auto_batches); visit(auto_seconds); visit(bad_frames); visit(shares); visit(share_step); visit(share_peer); visit(share_percent); visit(share_fault); visit(share_a); visit(share_b); visit(order); visit(order_step); visit(order_fault); visit(order_a); visit(order_b); }
 };
 
 struct Layout {
@@ -453,6 +496,28 @@ struct Show {
   template <class Visitor> void fields(Visitor& visit) { visit(job); visit(as_bytes); visit(count); visit(data); }
 };
 
+struct Learn {
+  static constexpr uint8_t kCode = 25;
+  uint16_t first;
+  uint16_t count;
+  bool fresh;
+  Bytes rate_divisors;
+  template <class Visitor> void fields(Visitor& visit) { visit(first); visit(count); visit(fresh); visit(rate_divisors); }
+};
+
+struct Adopt {
+  static constexpr uint8_t kCode = 26;
+  uint32_t round;
+  bool staged;
+  uint32_t crc;
+  template <class Visitor> void fields(Visitor& visit) { visit(round); visit(staged); visit(crc); }
+};
+
+struct Conclude {
+  static constexpr uint8_t kCode = 27;
+  template <class Visitor> void fields(Visitor&) { }
+};
+
 struct ShareOpen {
   static constexpr uint8_t kCode = 64;
   uint64_t central;
@@ -495,7 +560,8 @@ inline bool repeatable(uint8_t code) {
          code == GetScore::kCode ||
          code == GetDigest::kCode ||
          code == GetHeat::kCode ||
-         code == Carry::kCode;
+         code == Carry::kCode ||
+         code == Conclude::kCode;
 }
 
 inline const char* fault_text(Fault fault) {
@@ -534,6 +600,7 @@ inline const char* fault_text(Fault fault) {
     case Fault::kLinkDropped: return "the radio link dropped";
     case Fault::kDiverged: return "training diverged (NaN or infinity) and was stopped";
     case Fault::kWrongInput: return "the model takes the other kind of input: examples, or sensor windows";
+    case Fault::kIncomplete: return "the model is incomplete, because a transfer was cut short";
   }
   return "unknown fault";
 }

@@ -23,7 +23,7 @@ Failure Model::stage(const Put& request) {
     store_.write(request.data);
     return ok();
   }
-  if (request.part != Part::kDescription) return failure(Fault::kMalformed);
+  if (request.part != Part::kDescription) return stage_numbers(request);
   if (request.offset == 0) staged_size_ = 0;
   if (request.offset != staged_size_ || request.data.size > sizeof staged_ - staged_size_) {
     return failure(Fault::kBadTransfer);
@@ -67,6 +67,9 @@ void Model::install_staged() {
 }
 
 void Model::clear() {
+  incomplete_ = false;
+  round_ = 0;
+  staged_weights_ = 0;
   blueprint_.confusion.clear();
   blueprint_.learner().init();
   pool().start(port_.machine().id, new_stint());
@@ -88,6 +91,7 @@ Failure Model::commit(const Commit& request) {
   Blueprint trial;
   const Failure result = check_staged(trial);
   if (failed(result)) return result;
+  if (trial.learner().has_frozen_part()) return failure(Fault::kBadModel);
   install_staged();
   return persist();
 }
@@ -122,10 +126,10 @@ Failure Model::read_state(Store::Reader image, Blueprint& into, bool apply) {
   return whole ? ok() : failure(Fault::kBadTransfer);
 }
 
-void Model::write_state(Sink& sink) {
+void Model::write_state(Sink& sink, bool with_numbers) {
   sink.put(static_cast<uint16_t>(size_));
   sink.put(encoded_, size_);
-  pool().save(sink);
+  pool().save(sink, with_numbers);
   blueprint_.learner().save_private(sink);
 }
 
@@ -145,6 +149,7 @@ Failure Model::persist() {
 Failure Model::reset() {
   blueprint_.confusion.clear();
   blueprint_.learner().init();
+  round_ = 0;
   pool().reset(new_stint());
   changed();
   return persist();
@@ -189,9 +194,15 @@ bool Model::write_part(Part part, Sink& sink) {
     case Part::kState:
       write_state(sink);
       return true;
-    case Part::kWeights: {
-      const Matrix matrix = weights();
-      sink.put(matrix.values, matrix.rows * matrix.columns);
+    case Part::kOutline:
+      write_state(sink, false);
+      return true;
+    case Part::kWeights:
+      sink.write(weights().bytes());
+      return true;
+    case Part::kMomentum: {
+      const Room momentum = blueprint_.learner().momentum();
+      sink.put(momentum.data, momentum.size);
       return true;
     }
     case Part::kConfusion:
@@ -211,6 +222,8 @@ void Model::report(Status& status) {
   status.arena_used = arena_used_;
   status.revision = revision_;
   status.saved = saved_revision_ == revision_;
+  status.incomplete = incomplete_;
+  status.round = round_;
   if (!present()) return;
   const Offer& offer = pool().offer();
   const Origin* own = offer.find(offer.self);

@@ -16,6 +16,9 @@ class Model {
   Failure stage(const Put& request);
   Failure plan(Layout& layout);
   Failure commit(const Commit& request);
+  Failure adopt(const Adopt& request);
+  // An incomplete model gives way to the saved one.
+  void abandon_transfer();
   Failure persist();
   Failure reset();
   Failure forget(uint64_t origin);
@@ -23,6 +26,10 @@ class Model {
   bool write_part(Part part, Sink& sink);
 
   bool present() const { return size_ > 0; }
+  // Fails with no model, and while its weights are being overwritten.
+  Failure usable() const {
+    return !present() ? failure(Fault::kNoModel) : incomplete_ ? failure(Fault::kIncomplete) : ok();
+  }
   // The calls from here on need a model.
   const Description& description() const { return blueprint_.description; }
   Blueprint& parts() { return blueprint_; }
@@ -47,12 +54,14 @@ class Model {
   uint32_t revision() const { return revision_; }
 
  private:
+  Failure stage_numbers(const Put& request);
+  uint8_t* weights_stage();
   Failure measure(Blueprint& trial, Layout& layout);
   Failure check_staged(Blueprint& trial);
   void install_staged();
   Failure load(const Store::Reader& image, bool outranks);
   Failure read_state(Store::Reader image, Blueprint& into, bool apply);
-  void write_state(Sink& sink);
+  void write_state(Sink& sink, bool with_numbers = true);
   uint32_t new_stint() { return port_.entropy() | 1u; }
 
   Port& port_;
@@ -65,6 +74,9 @@ class Model {
   size_t staged_size_ = 0;
   uint64_t fingerprint_ = 0;
   bool in_batch_ = false;
+  bool incomplete_ = false;
+  size_t staged_weights_ = 0;
+  uint32_t round_ = 0;
   uint32_t crc_ = 0;
   uint32_t arena_used_ = 0;
   uint32_t revision_ = 0;

@@ -1,11 +1,11 @@
 #include "node/network_learner.h"
 
 #include "learn/kernels.h"
+#include "node/layer_specs.h"
 
 namespace node {
 namespace {
 
-constexpr size_t kEncodedLayer = 7;
 // Brings each kind of channel near the range of an accelerometer's.
 constexpr float kKindScales[] = {1.0f, 1.0f, 0.01f, 0.02f};
 
@@ -29,24 +29,14 @@ bool one_or_each(Bytes floats, size_t channels) {
 bool NetworkLearner::lay_out(learn::Arena& arena, const Description& description, size_t classes) {
   if (!decode(description.settings, settings_)) return false;
   learn::LayerSpec layers[learn::kMaxLayers] = {};
-  const size_t count = settings_.layers.size / kEncodedLayer;
-  if (count > learn::kMaxLayers || settings_.layers.size % kEncodedLayer != 0) return false;
-  for (size_t i = 0; i < count; ++i) {
-    LayerSettings layer;
-    decode(settings_.layers.after(i * kEncodedLayer), layer);
-    layers[i] = {static_cast<learn::LayerKind>(layer.kind),
-                 static_cast<learn::Activation>(layer.activation),
-                 layer.units,
-                 layer.rows,
-                 layer.columns,
-                 layer.stride};
-  }
+  uint8_t count = 0;
+  if (!decode_layers(settings_.layers, layers, count)) return false;
   const learn::NetworkConfig config = {description.seed,
                                        settings_.height,
                                        settings_.width,
                                        settings_.channels,
                                        layers,
-                                       static_cast<uint8_t>(count),
+                                       count,
                                        static_cast<learn::Loss>(settings_.loss),
                                        description.batch,
                                        settings_.learning_rate,
@@ -105,7 +95,7 @@ float NetworkLearner::loss(size_t label, bool learned) {
 Matrix NetworkLearner::layer(size_t index) {
   if (index >= network_.layer_count()) return Matrix();
   const learn::Tensor tensor = network_.tensor(index);
-  return Matrix{tensor.values, tensor.rows, tensor.columns};
+  return Matrix{tensor.values, tensor.rows, tensor.columns, false};
 }
 
 }  // namespace node

@@ -15,7 +15,7 @@ class NetworkLearner final : public Learner {
   void init() override { network_.init(); }
   bool classifies() const override { return !settings_.reconstructs; }
 
-  Example example() override { return Example{network_.input(), network_.input_count()}; }
+  Example example() override { return Example{network_.input(), network_.input_count(), nullptr}; }
   const float* prepare(const float* values) override;
   size_t predict(const float*) override { return classify(network_.predict()); }
   size_t learn(const float* input, size_t label) override;
@@ -23,8 +23,15 @@ class NetworkLearner final : public Learner {
   void finish_batch() override { network_.end_batch(); }
   void expect(size_t examples) override { network_.shorten_batch(examples); }
   void on_merged() override { network_.forget_momentum(); }
+  Room momentum() override {
+    float* velocity = network_.velocity();
+    return room_at(velocity, velocity ? network_.parameter_count() * sizeof(float) : 0);
+  }
+  void on_momentum_loaded() override { network_.keep_momentum(); }
 
-  Matrix weights() override { return Matrix{network_.parameters(), 1, network_.parameter_count()}; }
+  Matrix weights() override {
+    return Matrix{network_.parameters(), 1, network_.parameter_count(), false};
+  }
   Matrix layer(size_t index) override;
   Pool& pool() override { return average_; }
 

@@ -1,10 +1,24 @@
 #include "node/pool.h"
 
+#include "node/crc32.h"
+
 namespace node {
 
 bool all_finite(const float* values, size_t count) {
   for (size_t i = 0; i < count; ++i) {
     if (!__builtin_isfinite(values[i])) return false;
+  }
+  return true;
+}
+
+bool read_bytes(Source& source, void* out, size_t size, uint32_t& crc) {
+  uint8_t discarded[128];
+  for (size_t done = 0; done < size;) {
+    const size_t step = out ? size : lesser(size - done, sizeof discarded);
+    void* into = out ? out : discarded;
+    if (!source.read(into, step)) return false;
+    crc = crc32(bytes_at(into, step), crc);
+    done += step;
   }
   return true;
 }
@@ -70,12 +84,12 @@ Failure Pool::accept_offer(uint64_t peer, size_t size, Staging& staging) {
   return failed(room) ? room : prepare_parcel(staging);
 }
 
-void Pool::save(Sink& sink) {
+void Pool::save(Sink& sink, bool with_numbers) {
   settle();
   sink.put(mine_->generation);
   sink.put(mine_->count);
   sink.put(mine_->begin(), mine_->count);
-  save_numbers(sink);
+  if (with_numbers) save_numbers(sink);
 }
 
 Failure Pool::load(Source& source, bool apply) {

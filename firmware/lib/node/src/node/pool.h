@@ -21,6 +21,9 @@ class Pool {
   // Continues a CRC with whatever the list of origins leaves open about the weights.
   virtual uint32_t fold_in_order_of_merges(uint32_t crc) const { return crc; }
 
+  // The weights, for a console to replace; empty where they are derived from sums.
+  virtual Room replaceable() { return Room(); }
+
   virtual void reset(uint32_t stint) = 0;
   virtual Failure forget(uint64_t origin) = 0;
 
@@ -34,7 +37,7 @@ class Pool {
   virtual bool parcel_is_sound() = 0;
   virtual void merge() = 0;
 
-  void save(Sink& sink);
+  void save(Sink& sink, bool with_numbers);
   // Reads a saved pool. Without `apply` it only checks, and needs no memory.
   Failure load(Source& source, bool apply);
   // Before and after a load, so that the next share does not undo it.
@@ -56,6 +59,8 @@ class Pool {
 };
 
 bool all_finite(const float* values, size_t count);
+// A null `out` discards the bytes. `crc` is continued over them.
+bool read_bytes(Source& source, void* out, size_t size, uint32_t& crc);
 // False unless `count` finite floats follow. A null `values` discards them.
 bool read_floats(Source& source, float* values, size_t count);
 

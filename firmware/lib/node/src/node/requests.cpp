@@ -89,6 +89,12 @@ void Requests::dispatch() {
       return run<Bench>();
     case Show::kCode:
       return run<Show>();
+    case Learn::kCode:
+      return run<Learn>();
+    case Adopt::kCode:
+      return run<Adopt>();
+    case Conclude::kCode:
+      return run<Conclude>();
     default:
       return reply_.reply(frame_, failure(Fault::kUnknownRequest, frame_.code));
   }
@@ -104,6 +110,8 @@ Failure Requests::on(const Hello&) {
 
 Failure Requests::on(const Get& request) {
   if (!board_.model.present()) return failure(Fault::kNoModel);
+  const bool has_weights = request.part == Part::kState || request.part == Part::kWeights;
+  if (has_weights && failed(board_.model.usable())) return board_.model.usable();
   Slice slice(scratch_, channel_->payload - kReplyFields, request.offset);
   if (!board_.model.write_part(request.part, slice)) return failure(Fault::kMalformed);
   const uint32_t stamp = request.part == Part::kConfusion     ? board_.trainer.scored()
@@ -118,17 +126,40 @@ Failure Requests::on(const Plan&) {
   return failed(result) ? result : answer(layout);
 }
 
-Failure Requests::on(const Commit& request) {
-  if (board_.claim_model().fault == Fault::kBusy || board_.trainer.sensing())
+Failure Requests::claim_to_replace() {
+  if (board_.claim_model().fault == Fault::kBusy || board_.trainer.sensing()) {
     return failure(Fault::kBusy);
+  }
   board_.trainer.stop();
-  return board_.model.commit(request);
+  return ok();
+}
+
+Failure Requests::on(const Commit& request) {
+  const Failure result = claim_to_replace();
+  return failed(result) ? result : board_.model.commit(request);
+}
+
+Failure Requests::on(const Adopt& request) {
+  const Failure result = claim_to_replace();
+  return failed(result) ? result : board_.model.adopt(request);
 }
 
 Failure Requests::on(const Put& request) {
-  // A share may be using the spare slot.
-  const bool busy = request.part == Part::kState && board_.claim_model().fault == Fault::kBusy;
-  return busy ? failure(Fault::kBusy) : board_.model.stage(request);
+  // A share may be using the spare slot, or the weights.
+  const Failure result = request.part == Part::kDescription ? ok() : claim_to_replace();
+  return failed(result) ? result : board_.model.stage(request);
+}
+
+Failure Requests::on(const Conclude&) {
+  const Failure result = claim_for_stream();
+  if (failed(result)) return result;
+  board_.model.conclude();
+  return answer(board_.status());
+}
+
+Failure Requests::on(const Learn& request) {
+  const Failure result = claim_for_stream();
+  return failed(result) ? result : board_.trainer.learn(request);
 }
 
 Failure Requests::claim_for_stream() {
@@ -166,7 +197,7 @@ Failure Requests::on(const GetScore&) {
 }
 
 Failure Requests::on(const GetDigest&) {
-  if (!board_.model.present()) return failure(Fault::kNoModel);
+  if (failed(board_.model.usable())) return board_.model.usable();
   return answer(Digest{board_.model.digest().view()});
 }
 

@@ -54,9 +54,13 @@ class Requests {
   Failure on(const Carry& request);
   Failure on(const Bench& request);
   Failure on(const Show& request);
-  Failure claim_for_stream();
+  Failure on(const Learn& request);
+  Failure on(const Adopt& request);
+  Failure on(const Conclude&);
   Failure on(const SetKey& request) { return board_.settings.set_key(request); }
   Failure on(const SetAutoShare& request) { return board_.settings.set_auto_share(request); }
+  Failure claim_for_stream();
+  Failure claim_to_replace();
 
   Board& board_;
   Channel* channel_ = nullptr;

@@ -271,7 +271,7 @@ Failure Share::on_open(const Frame& frame, size_t frame_limit) {
   }
   const uint64_t self = port_.machine().id;
   if (request.peripheral != self || request.central == self) return failure(Fault::kWrongPeer);
-  if (!model_.present()) return failure(Fault::kNoModel);
+  if (failed(model_.usable())) return model_.usable();
   if (request.fingerprint != model_.fingerprint()) return failure(Fault::kDifferentModels);
   model_.conclude();
   model_.pool().settle();

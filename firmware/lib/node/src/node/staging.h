@@ -15,6 +15,9 @@ class Staging final : public Source {
     capacity_ = size;
   }
 
+  // Null unless the spare bytes are this many.
+  uint8_t* spare(size_t size) const { return size <= capacity_ ? memory_ : nullptr; }
+
   Failure begin(size_t size) {
     in_flash_ = size > capacity_;
     size_ = 0;

@@ -36,11 +36,15 @@ Failure Trainer::set_label(size_t label) {
 
 Failure Trainer::begin_take(Job job, size_t label, bool of_windows) {
   job_ = Job::kNone;
-  if (job == Job::kNone || job > Job::kInfer) return failure(Fault::kMalformed);
-  if (of_windows != model_.parts().takes_windows()) return failure(Fault::kWrongInput);
+  if (job == Job::kNone || job > Job::kKeep) return failure(Fault::kMalformed);
+  const Job unfit = model_.parts().buffered() ? Job::kTrain : Job::kKeep;
+  if (of_windows != model_.parts().takes_windows() || job == unfit) {
+    return failure(Fault::kWrongInput);
+  }
   const Failure result = set_label(label);
   if (failed(result)) return result;
-  if (job != Job::kTrain && !model_.trained()) return failure(Fault::kUntrained);
+  const bool predicts = job == Job::kValidate || job == Job::kInfer;
+  if (predicts && !model_.trained()) return failure(Fault::kUntrained);
   // Only sensor takes run on into one batch.
   if (job != Job::kTrain || !of_windows) model_.conclude();
   job_ = job;
@@ -55,6 +59,10 @@ Failure Trainer::show(const Show& request) {
   if (request.count > 0) {
     result = begin_take(request.job, 0, false);
     wanted_ = request.count;
+    if (job_ == Job::kKeep) {
+      model_.parts().buffered()->empty_buffer();
+      if (wanted_ > model_.parts().buffered()->capacity()) result = failure(Fault::kMalformed);
+    }
   } else if (job_ == Job::kNone || job_ != request.job || model_.parts().takes_windows()) {
     result = failure(Fault::kBadTransfer);
   }
@@ -82,7 +90,10 @@ Failure Trainer::add_to_example(Bytes& data, bool as_bytes) {
   const size_t at = filled_ - 1;
   if (at >= size) return failure(Fault::kBadTransfer);
   const size_t count = lesser(size - at, data.size);
-  if (as_bytes) {
+  if (example.bytes != nullptr) {
+    if (!as_bytes) return failure(Fault::kWrongInput);
+    memcpy(example.bytes + at, data.data, count);
+  } else if (as_bytes) {
     for (size_t i = 0; i < count; ++i) example.values[at + i] = data.data[i];
   } else {
     memcpy(reinterpret_cast<uint8_t*>(example.values) + at, data.data, count);
@@ -93,6 +104,35 @@ Failure Trainer::add_to_example(Bytes& data, bool as_bytes) {
   filled_ = 0;
   if (!as_bytes && !plausible(bytes_at(example.values, size))) return failure(Fault::kBadSample);
   return use(example.values);
+}
+
+Failure Trainer::learn(const Learn& request) {
+  DfaLearner* learner = model_.parts().buffered();
+  if (learner == nullptr) return failure(Fault::kWrongInput);
+  if (!learner->can_learn(request)) return failure(Fault::kBadTransfer);
+  stop();
+  const uint32_t started = port_.now_ns();
+  const size_t batch = model_.description().batch;
+  uint64_t squared_error = 0;
+  for (size_t done = 0; done < request.count; done += batch) {
+    const size_t count = lesser(batch, request.count - done);
+    const Failure room = model_.pool().count_windows(request.fresh ? count : 0, true);
+    if (failed(room)) return room;
+    const learn::DfaScore score =
+        learner->learn_batch(request.first + done, count, request.rate_divisors);
+    model_.changed();
+    squared_error += score.squared_error;
+    // Later epochs are no test: they have seen the answers.
+    if (request.fresh) {
+      tried_ += static_cast<uint32_t>(count);
+      right_ += score.right;
+    }
+  }
+  windows_ = request.count;
+  busy_ns_ = port_.now_ns() - started;
+  used_ms_ = port_.now_ms();
+  mean_loss_ = learner->as_loss(squared_error) / static_cast<float>(request.count);
+  return ok();
 }
 
 Failure Trainer::feed(const Feed& request) {
@@ -183,6 +223,12 @@ Failure Trainer::use(const float* values) {
   // With no weights yet, the first class would be right by default.
   if (opens_batch) guessing_ = !model_.trained();
   const float* input = parts.learner().prepare(values);
+  if (job_ == Job::kKeep) {
+    parts.buffered()->keep(label_);
+    used_ms_ = port_.now_ms();
+    ++windows_;
+    return ok();
+  }
   if (job_ == Job::kTrain) {
     const Failure room = model_.pool().count_windows(1, opens_batch);
     if (failed(room)) return room;

@@ -11,6 +11,7 @@ class Trainer {
 
   Failure feed(const Feed& request);
   Failure show(const Show& request);
+  Failure learn(const Learn& request);
   Failure sense(const Sense& request);
   // Takes the sensor's samples that are due. While `frozen`, windows are dropped as they fill.
   void poll(bool frozen);

@@ -1,0 +1,76 @@
+"""All that a board holds of a model, in the form in which it is sent and saved."""
+
+import struct
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tuiconsole.profiles.models import Model
+from tuiconsole.wire import messages as wire
+
+_LENGTH = struct.Struct("<H")
+_POOL = struct.Struct("<IH")
+_ORIGIN = np.dtype([("id", "<u8"), ("epoch", "<u4"), ("samples", "<u4"), ("rest", "V24")])
+
+
+@dataclass(frozen=True)
+class State:
+    """`numbers` are a ledger's sums, or else the weights. `private` is never shared."""
+
+    description: bytes
+    generation: int = 0
+    origins: bytes = b""
+    numbers: bytes = b""
+    private: bytes = b""
+
+    @classmethod
+    def of_outline(cls, raw: bytes) -> Self:
+        """An outline is a state without its numbers."""
+        (length,) = _LENGTH.unpack_from(raw)
+        pool = _LENGTH.size + length
+        generation, count = _POOL.unpack_from(raw, pool)
+        start = pool + _POOL.size
+        end = start + count * _ORIGIN.itemsize
+        return cls(raw[_LENGTH.size : pool], generation, raw[start:end], private=raw[end:])
+
+    @classmethod
+    def decode(cls, raw: bytes, private_bytes: int = 0) -> Self:
+        """Without `private_bytes`, the private part stays at the end of the numbers."""
+        whole = cls.of_outline(raw)
+        split = len(whole.private) - private_bytes
+        return replace(whole, numbers=whole.private[:split], private=whole.private[split:])
+
+    @classmethod
+    def blank(cls, model: Model, frozen: bytes) -> Self:
+        """TIFeD's weights start at zero."""
+        return cls(model.encode(), numbers=bytes(2 * model.spans[-1].stop), private=frozen)
+
+    def encode(self) -> bytes:
+        pool = _POOL.pack(self.generation, len(self._rows))
+        head = _LENGTH.pack(len(self.description)) + self.description
+        return b"".join((head, pool, self.origins, self.numbers, self.private))
+
+    @property
+    def model(self) -> Model:
+        return Model.decode(self.description, self.private)
+
+    @property
+    def trained(self) -> bool:
+        return bool(self._rows["samples"].any())
+
+    def with_origins_of(self, states: Iterable["State"]) -> Self:
+        """For averaged weights that hold the data of all these, as far as there is room."""
+        states = [self, *states]
+        rows = np.concatenate([state._rows for state in states])
+        rows = rows[np.argsort(rows["samples"], kind="stable")[::-1]]
+        _, newest = np.unique(rows["id"], return_index=True)
+        kept = rows[np.sort(newest)[: wire.Description.decode(self.description).origins]]
+        origins = kept[np.argsort(kept["id"])].tobytes()
+        return replace(self, generation=max(s.generation for s in states), origins=origins)
+
+    @property
+    def _rows(self) -> NDArray[Any]:
+        return np.frombuffer(self.origins, _ORIGIN)

@@ -1,0 +1,132 @@
+"""A run's data: what the board in each seat learns in each round, and what is held back."""
+
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tuiconsole.boards.board import Board
+from tuiconsole.boards.drill import Drill
+from tuiconsole.boards.streams import Data, Labelled, Progress
+from tuiconsole.errors import InputError
+from tuiconsole.federation import lessons
+from tuiconsole.federation.lesson import Lesson
+from tuiconsole.federation.plan import MAX_ROUNDS, Plan
+from tuiconsole.wire.messages import Job
+
+DEFAULT_ROUNDS = 4
+# Enough to see a clear drop, and cheap on a real link.
+_MOST_VALIDATED = 1000
+
+Hand = NDArray[np.intp]
+
+
+class Course:
+    """Reads and checks everything, so that no board is touched if something is wrong."""
+
+    def __init__(self, plan: Plan, seats: int) -> None:
+        self.plan, self.model = plan, plan.model
+        if plan.share != "off":
+            self.model = self.model.changed({"origins": max(self.model.origins, seats)})
+        self.data: Lesson | None = None
+        self.test: Lesson | None = None
+        if plan.data:
+            fitted = lessons.fit_model(self.model, plan.data, plan.test, plan.units)
+            self.model, self.data, self.test = fitted
+        elif plan.test:
+            self.test = lessons.read_for(self.model, plan.test, plan.units)
+        self.sources = {"data": self.data, "test": self.test}
+        self.validation = self._validation()
+        self._hands = self.data.deal(seats, plan.split, self.model.seed) if self.data else []
+        self._drills = [self._drill(hand) for hand in self._hands] if self.model.dfa else []
+        self.rounds = plan.rounds or min(self._usual_rounds(), MAX_ROUNDS)
+
+    @property
+    def notes(self) -> list[str]:
+        read = filter(None, self.sources.values())
+        return list(dict.fromkeys(note for lesson in read for note in lesson.notes))
+
+    def add_seat(self) -> None:
+        """A newcomer takes every other item of the largest hand, so what is left is halved."""
+        if not self._hands:
+            return
+        largest = max(range(len(self._hands)), key=lambda seat: len(self._hands[seat]))
+        hand = self._hands[largest]
+        if len(hand) < 2:
+            raise InputError("there is too little data to give it any")
+        self._hands[largest] = hand[::2]
+        self._hands.append(hand[1::2])
+        if self._drills:
+            self._drills[largest] = self._drill(hand[::2])
+            self._drills.append(self._drill(hand[1::2]))
+
+    def layer(self, seat: int, index: int) -> int | None:
+        """The only layer that a seat trains in a round."""
+        if self.plan.layers == "all":
+            return None
+        return (seat + index * (self.plan.layers == "single")) % len(self.model.layers)
+
+    def bytes_a_round(self, seat: int) -> float:
+        return (
+            self.data.size(self._hands[seat]) * self.model.epochs / self.rounds if self.data else 0
+        )
+
+    def forget_buffer(self, seat: int) -> None:
+        if self._drills:
+            self._drills[seat].held = None
+
+    async def teach(self, board: Board, seat: int, index: int, progress: Progress) -> int:
+        """Has the board learn its part of a round, and returns how many samples that was."""
+        if self._drills:
+            drill, chunk = self._drills[seat], board.connection.chunk
+            points = self._part(drill.points, index)
+            layer = self.layer(seat, index)
+            await board.stream(Job.TRAIN, drill.requests(points, layer, chunk, progress))
+            return drill.samples(points)
+        before = await board.refresh()
+        if self.data:
+            hand = self._hands[seat]
+            portion = self._order(hand, self._part(len(hand) * self.model.epochs, index))
+            await board.feed(Job.TRAIN, self.data.pick(portion), progress)
+        else:
+            await lessons.train_from_sensor(board, board.sensor_labels(), progress)
+        return ((await board.refresh()).tried - before.tried) % 2**32
+
+    def _usual_rounds(self) -> int:
+        if self.model.dfa:
+            return -(-max(drill.points for drill in self._drills) // self.model.dfa.average_every)
+        return max(DEFAULT_ROUNDS, self.model.epochs if self.data else 0)
+
+    def _part(self, count: int, index: int) -> range:
+        return range(*(-(-count * i // self.rounds) for i in (index, index + 1)))
+
+    def _order(self, hand: Hand, part: range) -> Hand:
+        """A part of all the epochs. Each epoch after the first has an order of its own."""
+        first = part.start // len(hand)
+        epochs = [
+            np.random.default_rng([self.model.seed, epoch]).permutation(hand) if epoch else hand
+            for epoch in range(first, part.stop // len(hand) + 1)
+        ]
+        return np.concatenate(epochs)[part.start - first * len(hand) :][: len(part)]
+
+    def _drill(self, hand: Hand) -> Drill:
+        assert self.data and self.data.x is not None
+        order = self._order(hand, range(len(hand) * self.model.epochs))
+        return Drill(self.model, Labelled(self.data.x, self.data.y), order)
+
+    def _validation(self) -> Data | None:
+        wanted = self.plan.validation
+        random = np.random.default_rng(self.model.seed)
+        if isinstance(wanted, Path):
+            if self.plan.test and wanted.resolve() == self.plan.test.resolve():
+                raise InputError("The test set cannot be the validation data too.")
+            lesson = lessons.read_for(self.model, wanted, self.plan.units, to_test=False)
+            self.sources["validation"] = lesson
+            return lesson.pick(np.sort(random.permutation(len(lesson))[:_MOST_VALIDATED]))
+        if wanted is None or self.data is None:
+            return None
+        count = max(1, round(wanted * len(self.data)))
+        held, kept = np.split(random.permutation(len(self.data)), [count])
+        validation = self.data.pick(held[:_MOST_VALIDATED])
+        self.data = self.data.only(np.sort(kept))
+        return validation

@@ -1,0 +1,73 @@
+"""Merge rules. None depends on the order in which updates arrive."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from tuiconsole.boards.views import Weights
+
+RULES = ("weighted", "integer", "median", "ledger")
+
+
+class Update(NamedTuple):
+    """What one board made of the flat weights from `start` on, by learning `samples`."""
+
+    seat: int
+    start: int
+    values: Weights
+    samples: int
+
+
+def flaw(update: Update, span: slice, model: Weights) -> str:
+    """Why an update of this span of the model cannot be merged; empty if it can."""
+    if update.values.shape != model[span].shape:
+        return f"its update has {update.values.size:,} weights, not {model[span].size:,}"
+    if update.values.dtype.kind == "f" and not np.isfinite(update.values).all():
+        return "its update holds NaN or infinity"
+    return ""
+
+
+def merge(rule: str, updates: Iterable[Update], model: Weights) -> Weights:
+    """Each span is merged over the boards that trained it. One that none did stays as it is."""
+    merged = model.copy()
+    for start, group in by_span(updates).items():
+        if rule == "median":
+            values = np.median([update.values for update in group], axis=0)
+        else:
+            values = divide(rule, *add_up(rule, group))
+        merged[start : start + len(values)] = values  # to integers, toward zero
+    return merged
+
+
+def by_span(updates: Iterable[Update]) -> dict[int, list[Update]]:
+    groups: dict[int, list[Update]] = {}
+    for update in sorted(updates, key=lambda update: update.seat):
+        if update.samples:
+            groups.setdefault(update.start, []).append(update)
+    return groups
+
+
+def add_up(rule: str, group: Sequence[Update]) -> tuple[Weights, int]:
+    """A wide sum, and what to divide it by."""
+    wide = np.int64 if group[0].values.dtype.kind == "i" else np.float64
+    total: Weights = np.zeros(len(group[0].values), wide)
+    count = 0
+    for update in group:
+        weight = update.samples if rule == "weighted" else 1
+        total += update.values if weight == 1 else update.values * wide(weight)
+        count += weight
+    return total, count
+
+
+def divide(rule: str, total: Weights, count: int) -> Weights:
+    if total.dtype.kind == "i" and rule == "weighted":
+        return (total + count // 2) // count
+    # Exact enough to truncate: a mean of 16-bit numbers is 1/count or more from a whole one.
+    return total.astype(np.float64) / count
+
+
+def distance(values: Weights, merged: Weights) -> float:
+    """Relative to the merged weights' length."""
+    merged = merged.astype(np.float64)
+    return float(np.sqrt(np.square(values - merged).sum() / (np.square(merged).sum() or 1)))

@@ -1,0 +1,116 @@
+"""Rounds in which the boards merge among themselves, or not at all. A ledger always does so."""
+
+import zlib
+from collections.abc import Callable
+from dataclasses import replace
+
+from tuiconsole.boards.board import Board
+from tuiconsole.boards.state import State
+from tuiconsole.boards.streams import Progress
+from tuiconsole.boards.views import Weights
+from tuiconsole.errors import TuiconsoleError
+from tuiconsole.federation import merge
+from tuiconsole.federation.central import send_weights
+from tuiconsole.federation.course import Course
+from tuiconsole.federation.roster import Member, Roster
+from tuiconsole.federation.share import share_all
+from tuiconsole.federation.team import Team, read_momentum, read_state
+
+
+class Pairwise(Team):
+    """A member's state is from before the last share, and holds all that it has passed on."""
+
+    def __init__(self, course: Course, roster: Roster, weights: Weights) -> None:
+        super().__init__(course, roster)
+        self.weights = weights
+        self._merged: list[Member] = []
+
+    async def play(self, index: int, progress: Callable[[float, str], None]) -> list[Member]:
+        async def turn(member: Member, progress: Progress) -> Weights:
+            await self.ready(member)
+            # Nothing here is tied to a round, so data that was missed can still be learned.
+            for missed in range(member.done if self.course.data else index, index + 1):
+                await self.teach(member, missed, progress)
+            state, weights = await read_state(member.board), await member.board.weights()
+            member.state, member.done = state, index + 1
+            return weights.ravel()
+
+        own = await self.learn(turn, progress)
+        self.weights, self._merged = next(iter(own.values())), []
+        if self.course.plan.share != "off" and len(own) > 1:
+            self._merged = await self.agree(lambda done: progress(0.9 + 0.1 * done, "sharing"))
+            for member in set(self._merged) & set(own):
+                member.row.distance = merge.distance(own[member], self.weights)
+        return [member for member in own if not member.adrift]
+
+    async def agree(self, progress: Progress) -> list[Member]:
+        """Shares among those who are there, and again without any who go missing meanwhile."""
+        while True:
+            members = self.roster.present
+            if len(members) < self.roster.quorum:
+                members = list(await self.roster.attend(self.ready))
+            for member in members:
+                self.roster.show(member, "sharing")
+            boards = [member.board for member in members]
+            try:
+                if len(boards) > 1:
+                    await share_all(boards, progress, self.course.plan.share == "ble")
+                self.weights = (await boards[0].weights()).ravel()
+                return members
+            except TuiconsoleError:
+                if not (lost := [member for member in members if not member.board.connected]):
+                    raise
+                for member in lost:
+                    self.roster.leave_out(member, member.board.connection.problem or "disconnected")
+            finally:
+                for member in self.roster.present:
+                    self.roster.show(member, "waiting")
+
+    async def ready(self, member: Member) -> None:
+        if member.adrift:
+            await self.put_back(member, member.state)
+
+    async def state_of(self, member: Member) -> tuple[State, bytes]:
+        if member.adrift:
+            return member.state, b""
+        return await read_state(member.board), await read_momentum(member.board)
+
+    async def replace_weights(self, weights: Weights) -> None:
+        self.weights, self._merged, raw = weights, [], weights.tobytes()
+
+        async def send(member: Member) -> None:
+            member.state = replace(member.state, numbers=raw)
+            await self.ready(member)
+            await send_weights(member.board, raw, zlib.crc32(raw))
+
+        await self.roster.attend(send)
+
+    async def undo(self) -> bool:
+        merged, self._merged = self._merged, []
+        for member in merged:
+            member.adrift = True
+        await self.roster.attend(self.ready)
+        return bool(merged)
+
+    async def finish(self) -> dict[Board, bytes]:
+        returned = [m for m in self.roster.members if m.adrift and m.board.connected]
+        if returned and self.course.plan.share != "off":
+            await self.roster.attend(self.ready)
+            await self.agree(lambda _: None)
+
+        async def leave(member: Member) -> None:
+            await self.ready(member)
+            await member.board.persist()
+            self.roster.show(member, "saved")
+
+        await self.roster.attend(leave)
+        return {member.board: member.state.encode() for member in self._merged}
+
+    def bytes_a_round(self) -> float:
+        # A ledger has about as many sums from each origin as its readout has inputs, squared.
+        model, seats = self.course.model, self.roster.seats
+        shares = 0 if self.course.plan.share == "off" else 2 * (seats - 1).bit_length()
+        if not model.has_ledger:
+            return self.weights.nbytes * (2 + shares)
+        width = len(self.weights) // len(model.labels)
+        return (2 * width * width + self.weights.nbytes) * seats * (3 if shares else 1 / seats)

@@ -1,0 +1,86 @@
+"""Continues a run from its last checkpoint."""
+
+import asyncio
+import time
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from tuiconsole.boards.board import Board
+from tuiconsole.boards.fleet import MAX_SIMULATED, Fleet
+from tuiconsole.boards.together import together
+from tuiconsole.errors import InputError, LinkError
+from tuiconsole.federation import seating, settings
+from tuiconsole.federation.course import Course
+from tuiconsole.federation.plan import Watcher
+from tuiconsole.federation.rounds import Rounds
+from tuiconsole.profiles.boards import load_profile
+from tuiconsole.runs.record import Run, find_run
+from tuiconsole.sim.process import ID_PREFIX
+
+
+async def resume(
+    fleet: Fleet,
+    run: str | Path | None = None,
+    watcher: Watcher | None = None,
+    moved: Mapping[str, Path | None] | None = None,
+) -> dict[str, Any]:
+    """Opens those of the run's boards that the fleet lacks. A finished run gives its result."""
+    watcher, started = watcher or Watcher(), time.monotonic()
+    with find_run(run) as record:
+        if record.result:
+            watcher.note(f"Run {record.folder.name} has finished already.")
+            return record.result
+        checkpoint = record.rewind()
+        watcher.progress(0, "reading")
+        course = await asyncio.to_thread(_course, record, moved or {})
+        boards = await _reopen(fleet, record.settings["boards"], watcher)
+        boards = [board for board in boards if board.id in checkpoint.states]
+        if not boards:
+            raise LinkError("None of the run's boards is there; name them with --port.")
+        await together(
+            seating.restore(
+                board,
+                checkpoint.states[board.id],
+                checkpoint.momentum.get(board.id, b""),
+                watcher.note,
+            )
+            for board in boards
+        )
+        course.model = course.model.changed({"origins": boards[0].model.origins})
+        watcher.note(f"Run {record.folder.name} goes on after round {checkpoint.round}.")
+        return await Rounds(course, record, watcher, started).go(boards, checkpoint, saved=True)
+
+
+def _course(run: Run, moved: Mapping[str, Path | None]) -> Course:
+    recorded = run.settings
+    course = Course(settings.plan_of(recorded, moved), recorded["seats"])
+    for key, lesson in course.sources.items():
+        if lesson and key in recorded and lesson.source.fingerprint != recorded[key]["fingerprint"]:
+            raise InputError(f"The {key} is no longer what run {run.folder.name} began with.")
+    for _ in recorded["boards"][recorded["seats"] :]:
+        course.add_seat()
+    return course
+
+
+async def _reopen(
+    fleet: Fleet, places: Sequence[Mapping[str, Any]], watcher: Watcher
+) -> list[Board]:
+    for place in sorted(places, key=lambda place: place["id"]):
+        known = next((board for board in fleet if board.id == place["id"]), None)
+        number = int(place["id"], 16) - ID_PREFIX
+        try:
+            if known:
+                await fleet.reconnect(known)
+            elif 0 < number <= MAX_SIMULATED:
+                # A console numbers its own simulated boards in the order in which it starts them.
+                count, profile = number - len(fleet.simulated), load_profile(place["profile"])
+                await fleet.add_simulated(count, profile, emulated=place["emulated"])
+            elif place["link"] == "ble":
+                await fleet.add_address(place["address"])
+            else:
+                await fleet.add_port(place["address"])
+        except LinkError as error:
+            watcher.note(f"{place['name']} is left out: {error}")
+    wanted = {place["id"] for place in places}
+    return [board for board in fleet.connected if board.id in wanted]

@@ -1,0 +1,68 @@
+"""A run's settings as they are recorded: enough to resume it, and to repeat it next year."""
+
+import platform
+from collections.abc import Mapping, Sequence
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from tuiconsole.boards.board import Board
+from tuiconsole.federation.course import Course
+from tuiconsole.federation.plan import Plan
+from tuiconsole.profiles import files
+from tuiconsole.profiles.models import Model
+
+_AS_GIVEN = ("share", "split", "layers", "merge", "quorum", "timeout")
+
+
+def describe(course: Course, boards: Sequence[Board]) -> dict[str, Any]:
+    plan = course.plan
+    paths = {"data": plan.data, "test": plan.test, "validation": plan.validation}
+    described: dict[str, Any] = {
+        "versions": {"python": platform.python_version(), "numpy": version("numpy")},
+        "seed": course.model.seed,
+        "model": msgspec.to_builtins(course.model),
+        "rounds": course.rounds,
+        **{key: getattr(plan, key) for key in _AS_GIVEN},
+        "units": dict(plan.units),
+        "held_out": plan.validation if isinstance(plan.validation, float) else None,
+        "seats": len(boards),
+        "boards": list(map(place_of, boards)),
+    }
+    for key, lesson in course.sources.items():
+        if lesson and isinstance(path := paths[key], Path):
+            described[key] = {"path": str(path.resolve()), "fingerprint": lesson.source.fingerprint}
+    return described
+
+
+def place_of(board: Board) -> dict[str, Any]:
+    link, welcome = board.connection.link, board.connection.welcome
+    return {
+        "id": board.id,
+        "name": board.name,
+        "profile": board.profile,
+        "firmware": welcome.firmware if welcome else "",
+        "simulated": board.simulated,
+        "emulated": board.emulated,
+        "link": link.kind,
+        "address": link.address,
+    }
+
+
+def plan_of(settings: Mapping[str, Any], moved: Mapping[str, Path | None]) -> Plan:
+    """`moved` has the places of data that is no longer where it was."""
+
+    def path(key: str) -> Path | None:
+        return (moved.get(key) or Path(settings[key]["path"])) if key in settings else None
+
+    return Plan(
+        files.validate(settings["model"], Model, "The run's model"),
+        path("data"),
+        path("test"),
+        rounds=settings["rounds"],
+        units=settings["units"],
+        validation=settings["held_out"] or path("validation"),
+        **{key: settings[key] for key in _AS_GIVEN},
+    )

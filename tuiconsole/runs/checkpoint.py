@@ -1,0 +1,78 @@
+"""A checkpoint: all that a run needs to go on after a round, as one `.npz` file."""
+
+import io
+import json
+import zipfile
+import zlib
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tuiconsole.boards.state import State
+from tuiconsole.boards.views import Weights
+from tuiconsole.errors import InputError
+
+FORMAT = 1
+_PIECES = ("description", "origins", "numbers", "private")
+
+
+@dataclass
+class Checkpoint:
+    """Data position, generators and layer rotation all follow from the seed and the round."""
+
+    round: int
+    weights: Weights  # the run's model, flat; the first board's where nothing is shared
+    states: dict[str, State]  # by board id
+    momentum: dict[str, bytes] = field(default_factory=dict)
+    notes: dict[str, Any] = field(default_factory=dict)
+    approved: Weights | None = None  # what a clear drop would roll back to
+
+    def encode(self) -> bytes:
+        arrays = {"weights": self.weights}
+        names = {self.weights.tobytes(): "weights"}
+
+        def keep(content: bytes) -> str:
+            """Boards mostly hold the same, which is stored once."""
+            if content not in names:
+                names[content] = f"piece{len(names)}"
+                arrays[names[content]] = np.frombuffer(content, np.uint8)
+            return names[content]
+
+        boards = {
+            board: {piece: keep(getattr(state, piece)) for piece in _PIECES}
+            | {"generation": state.generation, "momentum": keep(self.momentum.get(board, b""))}
+            for board, state in self.states.items()
+        }
+        index = {"format": FORMAT, "round": self.round, "boards": boards, "notes": self.notes}
+        if self.approved is not None:
+            index["approved"] = keep(self.approved.tobytes())
+        archive = io.BytesIO()
+        np.savez(archive, allow_pickle=False, index=np.bytes_(json.dumps(index)), **arrays)
+        return archive.getvalue()
+
+    @staticmethod
+    def read(path: Path) -> "Checkpoint":
+        try:
+            with np.load(path) as archive:
+                index = json.loads(archive["index"].item())
+                require_format(path, index["format"], FORMAT)
+                weights = archive["weights"]
+                pieces = {name: archive[name].tobytes() for name in archive.files}
+            boards = index["boards"]
+            states = {
+                board: State(generation=at["generation"], **{p: pieces[at[p]] for p in _PIECES})
+                for board, at in boards.items()
+            }
+            momentum = {board: pieces[at["momentum"]] for board, at in boards.items()}
+        except (ValueError, KeyError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+            raise InputError(f"{path} is damaged, or is not a checkpoint.") from error
+        approved = pieces.get(index.get("approved"))
+        best = np.frombuffer(approved, weights.dtype) if approved else None
+        return Checkpoint(index["round"], weights, states, momentum, index["notes"], best)
+
+
+def require_format(path: Path, found: int, known: int) -> None:
+    if found > known:
+        raise InputError(f"{path} has format {found}, which needs a newer tuiconsole.")
