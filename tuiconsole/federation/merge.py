@@ -64,7 +64,7 @@ def divide(rule: str, total: Weights, count: int) -> Weights:
     if total.dtype.kind == "i" and rule == "weighted":
         return (total + count // 2) // count
     # Exact enough to truncate: a mean of 16-bit numbers is 1/count or more from a whole one.
-    return total.astype(np.float64) / count
+    return np.asarray(total / count)
 
 
 def distance(values: Weights, merged: Weights) -> float:
