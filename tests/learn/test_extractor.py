@@ -117,6 +117,16 @@ def test_integer_features_follow_the_floats_as_closely_as_is_reported(networks):
     assert max(errors) < 0.1
 
 
+def test_a_network_of_floats_gives_the_extractor_of_the_same_images_as_bytes():
+    placed = place_frozen((Layer("conv", 4, 3, 1, "relu"),), (8, 8, 2))
+    rng = np.random.default_rng(0)
+    images, parameters = rng.integers(0, 256, (60, 8, 8, 2), np.uint8), rng.normal(0, 1, 76)
+    of_bytes = Network((), input_offset=128, input_scale=1 / 64)
+    of_floats = Network((), input_offset=-0.5, input_scale=4)
+    wanted = quantise(of_bytes, placed, parameters, images)
+    assert quantise(of_floats, placed, parameters, images / 256 - 1) == wanted
+
+
 @pytest.mark.parametrize("activation", ACTIVATIONS[:4])
 @pytest.mark.parametrize("odd", [(0, 0), (0, -5), (1e-30, 3), (1e-9, 1e4), (-100, 0)])
 def test_a_dead_or_extreme_kernel_leaves_its_neighbour_sound(activation, odd):

@@ -14,7 +14,7 @@ from tuiconsole.textfile import read_text
 
 StructT = TypeVar("StructT", bound=msgspec.Struct)
 
-_LIMIT = 100_000
+LIMIT = 2_000_000  # bytes: a model may carry an extractor
 
 
 def catalogue(kind: str) -> dict[str, Path]:
@@ -36,7 +36,7 @@ def locate(kind: str, name: str | Path) -> Path:
 
 def read_table(path: Path) -> dict[str, Any]:
     try:
-        return {"name": path.stem} | tomllib.loads(read_text(path, _LIMIT))
+        return {"name": path.stem} | tomllib.loads(read_text(path, LIMIT))
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path} is not valid TOML: {error}.") from error
 

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
+from tuiconsole.boards.streams import are_bytes
 from tuiconsole.profiles.extractor import GAIN_BITS, LEVELS, TABULATED, kernel_record
 from tuiconsole.profiles.network import Network, Placed
 
@@ -56,11 +57,9 @@ def leading(layers: Sequence[Placed]) -> list[Placed]:
 def quantise(
     network: Network, layers: Sequence[Placed], parameters: Array, images: Array
 ) -> Quantised:
-    """`layers` lead the network, whose `parameters` are flat. `images` are bytes."""
-    levels = _some_of(images, layers).reshape(-1, *layers[0].takes).astype(np.float64)
-    step = np.broadcast_to(network.input_scale, levels.shape[3:])
-    low = -step * network.input_offset
-    now, rest, frozen = _Map(low + step * levels, levels, low, step), parameters.astype(float), b""
+    """`layers` lead the network, whose `parameters` are flat."""
+    sample = _some_of(images, layers).reshape(-1, *layers[0].takes).astype(np.float64)
+    now, rest, frozen = _input(sample, network), parameters.astype(np.float64), b""
     for index, layer in enumerate(layers):
         if layer.kind == "pool":
             now = now._replace(floats=_pool(now.floats, layer), levels=_pool(now.levels, layer))
@@ -86,9 +85,20 @@ def _some_of(images: Array, layers: Sequence[Placed]) -> Array:
     return images[np.random.default_rng(0).permutation(len(images))[:count]]
 
 
+def _input(images: Array, network: Network) -> _Map:
+    """Floats are spread over a byte's range, as they will be for the head."""
+    low, step = np.zeros(images.shape[3]), np.ones(images.shape[3])
+    if not are_bytes(images):
+        low = images.min(axis=(0, 1, 2))
+        step = _step(low, images.max(axis=(0, 1, 2)))
+    offset, scale = np.asarray(network.input_offset), np.asarray(network.input_scale)
+    levels = np.rint((images - low) / step)
+    return _Map((images - offset) * scale, levels, (low - offset) * scale, step * scale)
+
+
 def _windows(values: Array, layer: Placed) -> Array:
     """Images x height x width x window rows x window columns x channels."""
-    windows = sliding_window_view(values, layer.size, (1, 2))  # type: ignore[call-overload]
+    windows = sliding_window_view(values, layer.size, (1, 2))
     return np.moveaxis(windows[:, :: layer.stride, :: layer.stride], 3, 5)
 
 
@@ -141,4 +151,4 @@ def _grid(sums: Array, activation: str) -> tuple[Array, Array]:
 
 
 def _step(low: Array, high: Array) -> Array:
-    return np.maximum((high - low) / _TOP, _TINY)
+    return np.asarray(np.maximum((high - low) / _TOP, _TINY))
