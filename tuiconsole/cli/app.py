@@ -7,7 +7,17 @@ import sys
 
 from cyclopts import App, CycloptsError, Parameter
 
-from tuiconsole.cli import data, doctor, firmware, headless, keys, listings, screen, training
+from tuiconsole.cli import (
+    data,
+    doctor,
+    firmware,
+    headless,
+    keys,
+    listings,
+    quantise,
+    screen,
+    training,
+)
 from tuiconsole.cli.output import complain
 from tuiconsole.errors import TuiconsoleError
 
@@ -22,7 +32,7 @@ app.default(screen.console)
 for command in (
     *(screen.demo, training.train, training.resume, headless.run, headless.sim, headless.bench),
     *(listings.scan, listings.profiles, firmware.build, firmware.flash, doctor.doctor),
-    *(keys.app, data.app),
+    *(quantise.quantise, keys.app, data.app),
 ):
     app.command(command)
 
