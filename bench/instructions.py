@@ -14,7 +14,17 @@ from tuiconsole.api import Fleet, Model, bench, load_model
 
 HERE = Path(__file__).parent
 RECORD = HERE / "instructions.json"
-SHIPPED = ("autoencoder", "cnn", "cnn-nano", "cnn-small", "mlp", "posture-cnn")
+SHIPPED = (
+    "autoencoder",
+    "cnn",
+    "cnn-nano",
+    "cnn-small",
+    "mlp",
+    "posture-cnn",
+    "tifed",
+    "tifed-paper",
+    "tifed-small",
+)
 FIGURES = ("train_instructions", "infer_instructions", "ram_bytes")
 GROWTH = 1.03
 
@@ -28,7 +38,7 @@ def multiply_adds(model: Model) -> tuple[int, int]:
         conv = layer.kind == "conv"
         pooled = conv and layers[index + 1].kind == "pool"
         backward = layer.fan_in * math.prod((layers[index + 1] if pooled else layer).gives)
-        train += backward * (2 if infer else 1)
+        train += backward * (2 if infer and model.network else 1)
         infer += layer.fan_in * math.prod(layer.gives)
     return infer + train, infer
 

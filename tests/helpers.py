@@ -129,3 +129,22 @@ class RawPort:
 
     def close(self):
         os.close(self.descriptor)
+
+
+def write_images(path, count=240, side=6, classes=3, seed=0):
+    """An .npz with a bright band for each class, and a test set."""
+    random = np.random.default_rng(seed)
+    y = np.arange(count + 60) % classes
+    x = random.integers(0, 140, (len(y), side, side), np.uint8)
+    x[np.arange(len(y)), y * side // classes] += 110
+    np.savez(path, x_train=x[:count], y_train=y[:count], x_test=x[count:], y_test=y[count:])
+    return path
+
+
+def small_tifed(**changes):
+    layers = [
+        {"units": 9, "rate_divisor": 600, "divisor": 64, "feedback": 32},
+        {"rate_divisor": 100, "divisor": 1024},
+    ]
+    settings = {"batch": 5, "buffer": 10, "buffer_epochs": 2, "average_every": 1, "layers": layers}
+    return load_model("tifed").changed(settings | changes)

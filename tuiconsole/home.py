@@ -1,11 +1,14 @@
 """Where state is kept, and where the shipped files are."""
 
 import os
-import tempfile
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import platformdirs
 
+DRAFT = ".draft"
 _PACKAGE = Path(__file__).parent
 # A wheel carries the firmware and the profiles inside the package; a checkout has them beside it.
 SHIPPED = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
@@ -18,15 +21,28 @@ def home() -> Path:
 def write_whole(path: Path, content: bytes) -> None:
     """Leaves the old file or the new one, whatever happens. Only the owner can read it."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
+    draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}{DRAFT}")
     try:
-        with os.fdopen(descriptor, "wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(descriptor)
-        Path(draft).replace(path)
+        try:
+            # Where a file can be written before it has a name, not even a draft is ever half done.
+            descriptor = os.open(path.parent, os.O_TMPFILE | os.O_WRONLY, 0o600)
+            with _written(descriptor, content):
+                os.link(f"/proc/self/fd/{descriptor}", draft, src_dir_fd=descriptor)
+        except (AttributeError, OSError):
+            with _written(os.open(draft, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600), content):
+                pass
+        draft.replace(path)
     finally:
-        Path(draft).unlink(missing_ok=True)
+        draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def _written(descriptor: int, content: bytes) -> Iterator[None]:
+    with os.fdopen(descriptor, "wb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(descriptor)
+        yield
 
 
 def append_whole(path: Path, content: bytes) -> None:

@@ -1,12 +1,14 @@
 import shutil
 import subprocess
+from hashlib import sha256
 
 import numpy as np
 import pytest
 from gradient_check import BODIES, check_gradients
 from helpers import reboot, takes
+from oracles.tifed import noise, published_scheme
 
-from tuiconsole.api import Job, bench, load_model, load_profile, share
+from tuiconsole.api import Job, Plan, bench, load_model, load_profile, share, train
 from tuiconsole.home import SHIPPED
 
 TOOLS = ("arm-none-eabi-g++", "qemu-system-arm")
@@ -98,3 +100,18 @@ def test_the_librarys_examples_compile_and_link_by_themselves(tmp_path):
         linked = [*compiler, "-I.", "--specs=nosys.specs", "-Wl,--no-fatal-warnings", *sources]
         subprocess.run([*linked, "-o", f"{sketch.stem}.elf"], cwd=tmp_path, check=True)
     assert len(list(tmp_path.glob("*.elf"))) == len(sketches) >= 2
+
+
+# The emulated UART takes minutes over the full width.
+@pytest.mark.timeout(900)
+@pytest.mark.parametrize(
+    ("layers", "units"),
+    [("single", 5), *(pytest.param(m, 200, marks=pytest.mark.slow) for m in ("all", "single"))],
+)
+async def test_tifed_paper_equals_the_oracle_over_five_averages(fleet, tmp_path, layers, units):
+    x, y = noise(tmp_path / "x.npz", 100)
+    boards = await fleet.add_simulated(2, emulated=True)
+    model = load_model("tifed-paper").changed({"layers": [{"units": units}, {}]})
+    await train(boards, Plan(model, tmp_path / "x.npz", layers=layers))
+    oracle, _ = published_scheme(x, y, 2, layers, "epoch", units)
+    assert await boards[1].weights_sha256() == sha256(oracle.parameters).hexdigest()

@@ -1,7 +1,5 @@
 """Rounds in which the console sends the model, collects the updates and merges them."""
 
-import random
-import zlib
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -18,29 +16,29 @@ from tuiconsole.federation.course import Course
 from tuiconsole.federation.merge import Update
 from tuiconsole.federation.roster import Member, Roster
 from tuiconsole.federation.team import Team, read_momentum, read_outline
+from tuiconsole.runs.checkpoint import Checkpoint
 from tuiconsole.wire import messages as wire
 from tuiconsole.wire.faults import Fault
 from tuiconsole.wire.messages import Part
 
 
 class Central(Team):
-    def __init__(self, course: Course, roster: Roster, weights: Weights) -> None:
-        super().__init__(course, roster)
-        self._before: Weights | None = None
-        self._set(weights)
-        self._holders = set(roster.members)  # whose boards are thought to have these weights
+    def __init__(self, course: Course, roster: Roster, start: Checkpoint) -> None:
+        super().__init__(course, roster, start)
+        # The tag of the weights that each board is thought to have.
+        self._held = dict.fromkeys(roster.members, self.shared.tag)
 
     async def play(self, index: int, progress: Callable[[float, str], None]) -> list[Member]:
         updates = await self.collect(index, progress)
-        self._before = self.weights
-        self._set(merge.merge(self.course.plan.rule, updates.values(), self.weights))
+        mean = merge.merge(self.course.plan.rule, updates.values(), self.weights)
+        self.shared.advance(mean, self.course.look_ahead(index, self.roster.seats))
         for member, update in updates.items():
             span = self._span(member, index)
             member.row.distance = (
-                merge.distance(update.values, self.weights[span]) if update.samples else None
+                merge.distance(update.values, mean[span]) if update.samples else None
             )
         if self.roster.seats == 1:
-            self._holders = set(updates)
+            self._held = dict.fromkeys(updates, self.shared.tag)
         return list(updates)
 
     async def collect(
@@ -48,9 +46,9 @@ class Central(Team):
     ) -> dict[Member, Update]:
         async def turn(member: Member, progress: Progress) -> Update:
             await self.ready(member)
-            self._holders.discard(member)
+            self._held.pop(member)
             samples, status = await self.teach(member, index, progress)
-            if status.round != self._tag:
+            if status.round != self.shared.tag:
                 raise TuiconsoleError("its update is of another round")
             span, size = self._span(member, index), self.weights.itemsize
             if not samples:
@@ -69,35 +67,34 @@ class Central(Team):
 
     async def ready(self, member: Member) -> None:
         if member.adrift:
-            await self.put_back(member, replace(member.state, numbers=self._raw))
-            self._holders.add(member)
-        if member in self._holders:
+            await self.put_back(member, replace(member.state, numbers=self.shared.raw))
+            self._held[member] = self.shared.tag
+        if self._holds(member):
             try:
-                await member.board.connection.ask(wire.Adopt(self._tag, False, self._crc))
+                await member.board.connection.ask(
+                    wire.Adopt(self.shared.tag, False, self.shared.crc)
+                )
                 return
             except RefusedError as error:
                 if error.fault is not Fault.BAD_TRANSFER:
                     raise
         self.roster.show(member, "receiving")
-        await send_weights(member.board, self._raw, self._crc, self._tag)
-        self._holders.add(member)
+        await send_weights(member.board, self.shared.raw, self.shared.crc, self.shared.tag)
+        self._held[member] = self.shared.tag
 
     async def state_of(self, member: Member) -> tuple[State, bytes]:
         if not member.adrift:
             member.state = await read_outline(member.board)
         # New weights clear the momentum, so only a board that will get none needs its own.
-        keeps = member in self._holders and not member.adrift
+        keeps = self._holds(member)
         momentum = await read_momentum(member.board) if keeps else b""
-        return replace(member.state, numbers=self._raw), momentum
+        return replace(member.state, numbers=self.shared.raw), momentum
 
     async def replace_weights(self, weights: Weights) -> None:
-        self._before = None
-        self._set(weights)
+        self.shared.replace(weights)
 
     async def undo(self) -> bool:
-        if (before := self._before) is not None:
-            await self.replace_weights(before)
-        return before is not None
+        return self.shared.undo()
 
     async def finish(self) -> dict[Board, bytes]:
         members = self.roster.members
@@ -108,26 +105,26 @@ class Central(Team):
             return replace(pooled, numbers=weights.tobytes(), private=member.state.private)
 
         async def leave(member: Member) -> None:
-            if len(members) == 1 and member in self._holders and not member.adrift:
+            if len(members) == 1 and self._holds(member):
                 await member.board.persist()
             else:
                 await self.put_back(member, state(member, self.weights))
-                self._holders.add(member)
+                self._held[member] = self.shared.tag
             self.roster.show(member, "saved")
 
         saved = await self.roster.attend(leave)
-        if self._before is None:
+        if self.shared.before is None:
             return {}
-        return {member.board: state(member, self._before).encode() for member in saved}
+        # A later generation, or the next share would bring the undone weights back.
+        pooled = replace(pooled, generation=pooled.generation + 1)
+        return {member.board: state(member, self.shared.before).encode() for member in saved}
 
     def bytes_a_round(self) -> float:
         uploaded = 1 if self.course.plan.layers == "all" else 1 / len(self.course.model.layers)
         return self.weights.nbytes * (uploaded + (self.roster.seats > 1))
 
-    def _set(self, weights: Weights) -> None:
-        self.weights, self._raw = weights, weights.tobytes()
-        self._crc, self._tag = zlib.crc32(self._raw), random.getrandbits(32) | 1
-        self._holders = set()
+    def _holds(self, member: Member) -> bool:
+        return not member.adrift and self._held.get(member) == self.shared.tag
 
     def _span(self, member: Member, index: int) -> slice:
         layer = self.course.layer(member.seat, index)

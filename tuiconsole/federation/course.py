@@ -17,6 +17,7 @@ from tuiconsole.wire.messages import Job
 DEFAULT_ROUNDS = 4
 # Enough to see a clear drop, and cheap on a real link.
 _MOST_VALIDATED = 1000
+_SKEWED = 0.25
 
 Hand = NDArray[np.intp]
 
@@ -64,7 +65,14 @@ class Course:
         """The only layer that a seat trains in a round."""
         if self.plan.layers == "all":
             return None
-        return (seat + index * (self.plan.layers == "single")) % len(self.model.layers)
+        # A small hand sits some rounds out, and must not meet the same layer each time.
+        turn = min(index, self._part(self._drills[seat].points, index).start)
+        return (seat + turn * (self.plan.layers == "single")) % len(self.model.layers)
+
+    def look_ahead(self, index: int, seats: int) -> int:
+        """It harms a lone board and single layers, and the last round has nothing to lead to."""
+        helps = seats > 1 and self.plan.layers == "all" and index + 1 < self.rounds
+        return self.model.dfa.look_ahead if self.model.dfa and helps else 0
 
     def bytes_a_round(self, seat: int) -> float:
         return (
@@ -93,9 +101,20 @@ class Course:
         return ((await board.refresh()).tried - before.tried) % 2**32
 
     def _usual_rounds(self) -> int:
-        if self.model.dfa:
-            return -(-max(drill.points for drill in self._drills) // self.model.dfa.average_every)
-        return max(DEFAULT_ROUNDS, self.model.epochs if self.data else 0)
+        if not self.model.dfa:
+            return max(DEFAULT_ROUNDS, self.model.epochs if self.data else 0)
+        points, every = max(drill.points for drill in self._drills), self.model.dfa.average_every
+        # Boards with different labels drift apart sooner.
+        every = -(-every // 2) if self._label_skew() > _SKEWED else every
+        return max(-(-points // every), min(points, DEFAULT_ROUNDS))
+
+    def _label_skew(self) -> float:
+        """The mean part of a hand that would have to change for it to have the common mix."""
+        assert self.data and self.data.y is not None
+        y, classes = self.data.y, len(self.model.labels)
+        mixes = [np.bincount(y[hand], minlength=classes) / len(hand) for hand in self._hands]
+        common = np.bincount(y, minlength=classes) / len(y)
+        return float(np.abs(mixes - common).sum(axis=1).mean() / 2)
 
     def _part(self, count: int, index: int) -> range:
         return range(*(-(-count * i // self.rounds) for i in (index, index + 1)))

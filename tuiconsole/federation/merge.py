@@ -61,10 +61,10 @@ def add_up(rule: str, group: Sequence[Update]) -> tuple[Weights, int]:
 
 
 def divide(rule: str, total: Weights, count: int) -> Weights:
-    if total.dtype.kind == "i" and rule == "weighted":
-        return (total + count // 2) // count
     # Exact enough to truncate: a mean of 16-bit numbers is 1/count or more from a whole one.
-    return np.asarray(total / count)
+    rounds = total.dtype.kind == "i" and rule == "weighted"
+    quotient: Weights = (total + count // 2) // count if rounds else total / count
+    return quotient
 
 
 def distance(values: Weights, merged: Weights) -> float:

@@ -1,6 +1,5 @@
 """Rounds in which the boards merge among themselves, or not at all. A ledger always does so."""
 
-import zlib
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -15,14 +14,14 @@ from tuiconsole.federation.course import Course
 from tuiconsole.federation.roster import Member, Roster
 from tuiconsole.federation.share import share_all
 from tuiconsole.federation.team import Team, read_momentum, read_state
+from tuiconsole.runs.checkpoint import Checkpoint
 
 
 class Pairwise(Team):
     """A member's state is from before the last share, and holds all that it has passed on."""
 
-    def __init__(self, course: Course, roster: Roster, weights: Weights) -> None:
-        super().__init__(course, roster)
-        self.weights = weights
+    def __init__(self, course: Course, roster: Roster, start: Checkpoint) -> None:
+        super().__init__(course, roster, start)
         self._merged: list[Member] = []
 
     async def play(self, index: int, progress: Callable[[float, str], None]) -> list[Member]:
@@ -36,7 +35,8 @@ class Pairwise(Team):
             return weights.ravel()
 
         own = await self.learn(turn, progress)
-        self.weights, self._merged = next(iter(own.values())), []
+        self.shared.replace(next(iter(own.values())))
+        self._merged = []
         if self.course.plan.share != "off" and len(own) > 1:
             self._merged = await self.agree(lambda done: progress(0.9 + 0.1 * done, "sharing"))
             for member in set(self._merged) & set(own):
@@ -55,7 +55,7 @@ class Pairwise(Team):
             try:
                 if len(boards) > 1:
                     await share_all(boards, progress, self.course.plan.share == "ble")
-                self.weights = (await boards[0].weights()).ravel()
+                self.shared.replace((await boards[0].weights()).ravel())
                 return members
             except TuiconsoleError:
                 if not (lost := [member for member in members if not member.board.connected]):
@@ -76,12 +76,13 @@ class Pairwise(Team):
         return await read_state(member.board), await read_momentum(member.board)
 
     async def replace_weights(self, weights: Weights) -> None:
-        self.weights, self._merged, raw = weights, [], weights.tobytes()
+        self.shared.replace(weights)
+        self._merged, raw = [], self.shared.raw
 
         async def send(member: Member) -> None:
             member.state = replace(member.state, numbers=raw)
             await self.ready(member)
-            await send_weights(member.board, raw, zlib.crc32(raw))
+            await send_weights(member.board, raw, self.shared.crc)
 
         await self.roster.attend(send)
 

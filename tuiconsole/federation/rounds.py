@@ -115,9 +115,9 @@ class Rounds:
             self._seat(board, seats.index(board.id), start.states[board.id], done)
         self.roster.seats = len(seats)
         kind = Central if plan.merges_centrally else Pairwise
-        self.team = kind(self.course, self.roster, start.weights)
-        if start.approved is not None:
-            self._approved = Approved(**start.notes["approved"], weights=start.approved)
+        self.team = kind(self.course, self.roster, start)
+        if "approved" in start.others:
+            self._approved = Approved(**start.notes["approved"], weights=start.others["approved"])
 
     def _seat(self, board: Board, *place: Any) -> Member:
         member = self.roster.seat(board, *place)
@@ -262,7 +262,7 @@ class Rounds:
         checkpoint.notes |= {"bytes": self.control.moved, "seconds": started - self._started}
         if best:
             checkpoint.notes["approved"] = {"round": best.round, "merit": best.merit}
-            checkpoint.approved = best.weights
+            checkpoint.others["approved"] = best.weights
         self.run.add_checkpoint(checkpoint)
         self._checkpoint_due = started + (time.monotonic() - started) / _CHECKPOINT_SHARE
 

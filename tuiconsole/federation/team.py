@@ -16,6 +16,7 @@ from tuiconsole.boards.views import Evaluation, Weights
 from tuiconsole.errors import LinkError
 from tuiconsole.federation.course import Course
 from tuiconsole.federation.roster import Member, Roster
+from tuiconsole.federation.shared import Shared
 from tuiconsole.runs.checkpoint import Checkpoint
 from tuiconsole.wire import messages as wire
 from tuiconsole.wire.messages import Part
@@ -24,11 +25,15 @@ T = TypeVar("T")
 
 
 class Team(ABC):
-    weights: Weights  # the run's model, flat
-
-    def __init__(self, course: Course, roster: Roster) -> None:
+    def __init__(self, course: Course, roster: Roster, start: Checkpoint) -> None:
         self.course, self.roster = course, roster
+        self.shared = Shared(start.weights, start.others.get("mean"))
         self.tried = self.right = 0  # predictions of the newest round, made before learning
+
+    @property
+    def weights(self) -> Weights:
+        """The run's model, flat."""
+        return self.shared.weights
 
     @abstractmethod
     async def play(self, index: int, progress: Callable[[float, str], None]) -> list[Member]:
@@ -62,7 +67,9 @@ class Team(ABC):
         states = {m.board.id: found[m][0] if m in found else m.state for m in self.roster.members}
         momentum = {m.board.id: kept for m, (_, kept) in found.items() if kept}
         behind = {m.board.id: m.done for m in self.roster.members if m not in found}
-        return Checkpoint(done, self.weights, states, momentum, {"behind": behind})
+        return Checkpoint(
+            done, self.weights, states, momentum, {"behind": behind}, {"mean": self.shared.mean}
+        )
 
     async def score(self, data: Data | None, progress: Progress, each: bool) -> Evaluation:
         """By the board with the fastest link or, with `each`, the mean of their own scores."""

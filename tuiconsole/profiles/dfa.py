@@ -36,6 +36,7 @@ class Dfa(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     average: str = "buffer"
     average_every: Count = 1
     merge: str = "weighted"
+    look_ahead: Annotated[int, Meta(ge=0, le=95)] = 0  # per cent
     roll_back: bool = True
     slowdown: Annotated[int, Meta(ge=1, le=1000)] = 1
     input_zero: Annotated[int, Meta(ge=0, le=255)] = 128
@@ -68,6 +69,7 @@ class Dfa(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             AVERAGES.index(self.average),
             self.average_every,
             MERGES.index(self.merge),
+            self.look_ahead,
             self.roll_back,
             self.standardise,
             self.slowdown,

@@ -27,7 +27,8 @@ class Checkpoint:
     states: dict[str, State]  # by board id
     momentum: dict[str, bytes] = field(default_factory=dict)
     notes: dict[str, Any] = field(default_factory=dict)
-    approved: Weights | None = None  # what a clear drop would roll back to
+    # Other flat weights: the `mean` before a look-ahead, and what a check last `approved`.
+    others: dict[str, Weights] = field(default_factory=dict)
 
     def encode(self) -> bytes:
         arrays = {"weights": self.weights}
@@ -46,8 +47,7 @@ class Checkpoint:
             for board, state in self.states.items()
         }
         index = {"format": FORMAT, "round": self.round, "boards": boards, "notes": self.notes}
-        if self.approved is not None:
-            index["approved"] = keep(self.approved.tobytes())
+        index["others"] = {name: keep(kept.tobytes()) for name, kept in self.others.items()}
         archive = io.BytesIO()
         np.savez(archive, allow_pickle=False, index=np.bytes_(json.dumps(index)), **arrays)
         return archive.getvalue()
@@ -66,11 +66,12 @@ class Checkpoint:
                 for board, at in boards.items()
             }
             momentum = {board: pieces[at["momentum"]] for board, at in boards.items()}
+            others = {
+                n: np.frombuffer(pieces[at], weights.dtype) for n, at in index["others"].items()
+            }
+            return Checkpoint(index["round"], weights, states, momentum, index["notes"], others)
         except (ValueError, KeyError, EOFError, zipfile.BadZipFile, zlib.error) as error:
             raise InputError(f"{path} is damaged, or is not a checkpoint.") from error
-        approved = pieces.get(index.get("approved"))
-        best = np.frombuffer(approved, weights.dtype) if approved else None
-        return Checkpoint(index["round"], weights, states, momentum, index["notes"], best)
 
 
 def require_format(path: Path, found: int, known: int) -> None:

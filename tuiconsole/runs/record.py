@@ -17,7 +17,7 @@ import numpy as np
 from tuiconsole.boards.log import Line, Log, harmless
 from tuiconsole.boards.views import Weights
 from tuiconsole.errors import InputError, TuiconsoleError
-from tuiconsole.home import append_whole, home, write_whole
+from tuiconsole.home import DRAFT, append_whole, home, write_whole
 from tuiconsole.runs import thinning
 from tuiconsole.runs.checkpoint import Checkpoint, require_format
 
@@ -110,11 +110,8 @@ class Run:
         checkpoint = Checkpoint.read(kept[max(kept)])
         metrics = [line for line in self.metrics() if line["round"] <= checkpoint.round]
         self._merits = _merits(metrics)
-        for draft in self.folder.rglob(".*"):
-            if draft.name.startswith(
-                (".round-", ".metrics.", ".settings.", ".result.", ".weights.")
-            ):
-                draft.unlink()
+        for draft in self.folder.rglob(f".*{DRAFT}"):
+            draft.unlink()
         with self._writing():
             write_whole(self.folder / "metrics.jsonl", b"".join(map(_line, metrics)))
         return checkpoint

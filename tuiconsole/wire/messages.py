@@ -175,6 +175,7 @@ class DfaSchedule(Record, frozen=True):
     average: U8
     average_every: U16
     merge: U8
+    look_ahead: U8
     roll_back: bool
     standardise: bool
     slowdown: U16

@@ -194,11 +194,12 @@ struct DfaSchedule {
   uint8_t average;
   uint16_t average_every;
   uint8_t merge;
+  uint8_t look_ahead;
   bool roll_back;
   bool standardise;
   uint16_t slowdown;
   Bytes rate_divisors;
-  template <class Visitor> void fields(Visitor& visit) { visit(buffer_epochs); visit(average); visit(average_every); visit(merge); visit(roll_back); visit(standardise); visit(slowdown); visit(rate_divisors); }
+  template <class Visitor> void fields(Visitor& visit) { visit(buffer_epochs); visit(average); visit(average_every); visit(merge); visit(look_ahead); visit(roll_back); visit(standardise); visit(slowdown); visit(rate_divisors); }
 };
 
 struct Holding {
