@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 from helpers import call, objects
+from oracles.extractor import extract
 
-from tuiconsole.api import InputError, load_model
+from tuiconsole.api import InputError, Plan, load_model, load_profile, train
 from tuiconsole.runs.transfer import write_head
 
 
@@ -113,3 +114,19 @@ def test_a_run_that_cannot_be_quantised_says_why(run, tmp_path, damage, cause):
     with pytest.raises(InputError, match=cause):
         write_head(run, tmp_path / "head.toml")
     assert not (tmp_path / "head.toml").exists()
+
+
+async def test_the_shipped_head_fits_an_esp32_and_learns_from_the_oracles_features(fleet, tmp_path):
+    model = load_model("tifed-head")
+    frozen, rng = model.dfa.extractor, np.random.default_rng(0)
+    images, labels = rng.integers(0, 256, (80, 28, 28), np.uint8), np.arange(80) % 10
+    features = extract(frozen.place(model.shape), frozen.weights, images)
+    assert features.shape == (80, 200)
+    bare, learned = model.changed({"extractor": None}), []
+    boards = await fleet.add_simulated(2, load_profile("esp32"))
+    for chosen, x in ((model, images), (bare, features)):
+        np.savez(tmp_path / "x.npz", x=x, y=labels)
+        await train(boards, Plan(chosen, tmp_path / "x.npz"))
+        learned.append(await boards[0].weights())
+    assert learned[0].any()
+    assert np.array_equal(*learned)

@@ -18,7 +18,7 @@ LEARN_INLINE uint32_t word_at(const uint8_t* bytes) {
   return word;
 }
 
-#if defined(__ARM_FEATURE_DSP) && defined(__thumb2__)
+#if defined(__ARM_FEATURE_DSP) && defined(__ARM_FEATURE_UNALIGNED) && defined(__thumb2__)
 class Quad {
  public:
   LEARN_INLINE explicit Quad(const uint8_t* bytes) {
@@ -28,10 +28,14 @@ class Quad {
   }
 
   LEARN_INLINE void add_products(uint32_t& sum, const uint8_t* weights) const {
-    uint32_t word = word_at(weights), pair;
-    __asm__("sxtb16 %2, %1\n smlad %0, %2, %3, %0\n sxtb16 %1, %1, ror #8\n smlad %0, %1, %4, %0"
-            : "+&r"(sum), "+&r"(word), "=&r"(pair)
-            : "r"(even_), "r"(odd_));
+    uint32_t word, pair;
+    // Left outside, every kernel's load moves to the top of the loop, and registers run out.
+    __asm__(
+        "ldr %1, %5\n"
+        "sxtb16 %2, %1\n smlad %0, %2, %3, %0\n"
+        "sxtb16 %1, %1, ror #8\n smlad %0, %1, %4, %0"
+        : "+&r"(sum), "=&r"(word), "=&r"(pair)
+        : "r"(even_), "r"(odd_), "m"(*reinterpret_cast<const uint8_t (*)[4]>(weights)));
   }
 
  private:
