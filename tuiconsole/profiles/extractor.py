@@ -25,7 +25,8 @@ class Extractor(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         if len(self.weights) != (size := frozen_size(placed)):
             raise ValueError(
                 f"the extractor has {len(self.weights):,} bytes of `weights`, but its layers need "
-                f"{size:,} on inputs of {'×'.join(map(str, shape))}"
+                f"{size:,} on inputs of {'×'.join(map(str, shape))}; "
+                "`tuiconsole quantise` makes one for other channels or layers"
             )
         return placed
 
