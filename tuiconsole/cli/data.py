@@ -19,11 +19,12 @@ app = App(name="data", help="Look at data, or download it.")
 @app.command
 def show(path: Path, /, *, units: Units = (), json: Json = False) -> None:
     """Say what is read from recordings, IDX files, an .npz archive or a table."""
-    if holds_examples(path):
-        overview = survey(*read_examples(path))
+    stated = parse_settings(units)
+    if holds_examples(path, stated):
+        overview = survey(*read_examples(path, stated))
         emit(json, msgspec.to_builtins(overview), describe_examples(overview))
     else:
-        summary = summarise(read_recordings(path, units=parse_settings(units)))
+        summary = summarise(read_recordings(path, units=stated))
         emit(json, msgspec.to_builtins(summary), describe(summary))
 
 

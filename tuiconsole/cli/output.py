@@ -14,7 +14,11 @@ BoardOptions = Annotated[Boards, Parameter(name="*", group="Boards")]
 Json = Annotated[bool, Parameter(help="Print JSON only, one object a line.")]
 Units = Annotated[
     tuple[str, ...],
-    Parameter(help="Units of the recordings, such as acc=m/s2. May be repeated."),
+    Parameter(
+        name=("--units", "--read"),
+        negative=(),
+        help="How to read the data, such as acc=m/s2, label=folder or rate=50. May be repeated.",
+    ),
 ]
 
 

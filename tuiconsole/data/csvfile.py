@@ -1,32 +1,36 @@
-"""Reads one recording from a CSV file."""
+"""Reads the recordings of a CSV file."""
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tuiconsole.data import limits
-from tuiconsole.data.columns import IMU_CHANNELS, TIME, Column, identify
-from tuiconsole.data.notes import printable
-from tuiconsole.data.quantities import is_unit, unit_named
+from tuiconsole.data import roles
+from tuiconsole.data.channels import Headings, sensor_values
+from tuiconsole.data.columns import IMU_CHANNELS, TIME, identify
+from tuiconsole.data.notes import Notes
+from tuiconsole.data.options import LABELS_IN_PATHS, Options
+from tuiconsole.data.quantities import is_unit
 from tuiconsole.data.readings import Readings
+from tuiconsole.data.spans import cut
 from tuiconsole.data.table import Table
 from tuiconsole.errors import InputError
 
-SUFFIXES = (".csv", ".tsv")
+SUFFIXES = (".csv", ".tsv", ".txt")
+_LABELS = (*roles.LABELS, *roles.LIKELY_LABELS)
 
 
-def read_csv(path: Path, channels: Sequence[str] | None) -> Readings:
+def read_csv(
+    path: Path, channels: Sequence[str] | None, options: Options, notes: Notes
+) -> Readings:
     """Reads `channels`, and possibly more. With None, the channels that the file has."""
-    file = _CsvFile(path)
-    wanted = list(channels or file.own_channels())
-    # Gravity shows the units of both sensors, but only when all three axes are seen.
-    witnesses = [axis for axis in IMU_CHANNELS[:3] if axis not in wanted and file.has(axis)]
-    if witnesses:
+    file = _CsvFile(path, options)
+    file.table.mind_last_line(notes)
+    wanted = list(channels or file.headings.own_channels(file.is_measured))
+    if witnesses := file.headings.witnesses(wanted):
         with suppress(InputError):
             return file.read(wanted + witnesses)
     return file.read(wanted)
@@ -34,66 +38,68 @@ def read_csv(path: Path, channels: Sequence[str] | None) -> Readings:
 
 def looks_like_recording(path: Path) -> bool:
     try:
-        file = _CsvFile(path)
+        file = _CsvFile(path, Options())
     except InputError:
         return False
-    return any(map(file.has, (TIME, *IMU_CHANNELS)))
+    signs = [i for name in (TIME, *IMU_CHANNELS) for i in file.headings.candidates(name)]
+    if path.suffix.lower() == ".txt":  # Prose may mention time, too.
+        return any(map(file.table.is_full_of_numbers, signs)) and len(file.table.names) > 1
+    return bool(signs)
 
 
 class _CsvFile:
-    def __init__(self, path: Path) -> None:
-        self.table = Table(path, lambda name: identify(name).quantity is not None, is_unit)
-        self.columns = list(map(_column, self.table.names, self.table.units))
+    def __init__(self, path: Path, options: Options) -> None:
+        self.table = table = Table(
+            path, lambda name: identify(name).quantity is not None, is_unit, options.decimal_mark
+        )
+        self.headings = Headings(table.names, table.units, table.header_error)
+        label = roles.column_among(table, _LABELS)
+        wearer = roles.column_among(table, roles.WEARERS)
+        trial = roles.column_among(table, roles.TRIALS)
+        self._unmeasured = {label, wearer, trial}
+        if options.label:
+            in_path = options.label in LABELS_IN_PATHS
+            label = None if in_path else roles.column_named(table, options.label)
+        if options.wearer:
+            wearer = (
+                None if options.wearer == "folder" else roles.column_named(table, options.wearer)
+            )
+        self._roles = (label, wearer, trial)
+        self._unmeasured.update(self._roles)
 
-    def has(self, channel: str) -> bool:
-        return any(column.name == channel for column in self.columns)
-
-    def own_channels(self) -> list[str]:
-        channels = list(filter(self.has, IMU_CHANNELS)) or [
-            printable(column.name)
-            for index, column in enumerate(self.columns)
-            if column.name not in ("", TIME) and self.table.is_numeric(index)
-        ]
-        if not channels:
-            raise self.table.header_error("no column holds sensor values")
-        return channels
+    def is_measured(self, column: int) -> bool:
+        return (
+            column not in self._unmeasured
+            and not roles.is_index(self.table.names[column])
+            and self.table.is_numeric(column)
+        )
 
     def read(self, channels: Sequence[str]) -> Readings:
-        indices = [self._index(channel) for channel in channels]
-        units = {name: self.columns[i].unit for name, i in zip(channels, indices, strict=True)}
-        clock = self._index(TIME) if self.has(TIME) else None
-        times: NDArray[np.float64] | None = None
-        if clock is not None and self.table.is_numeric(clock):
-            numbers = self.table.numbers([clock, *indices])
-            times, values = numbers[:, 0].copy(), numbers[:, 1:]
-            units[TIME] = self.columns[clock].unit
-        else:
-            values = self.table.numbers(indices)
-            if clock is not None:
-                times, units[TIME] = self._clock_milliseconds(clock), "ms"
-        self._check_magnitudes(channels, values)
-        if times is not None:
-            self._check_order(times)
-        stated = {name: unit for name, unit in units.items() if unit}
-        return Readings(self.table.path, tuple(channels), values.astype(np.float32), times, stated)
-
-    def _index(self, channel: str) -> int:
-        found = sorted(
-            (column.rank, index)
-            for index, column in enumerate(self.columns)
-            if column.key == channel.casefold()
-        )
-        if not found:
-            names = printable(", ".join(self.table.names)[:200])
-            raise self.table.header_error(f"there is no column for {channel} among {names}")
-        if len(found) > 1 and found[0][0] == found[1][0] and channel != TIME:
-            first, second = (self.table.names[index] for _, index in found[:2])
-            raise self.table.header_error(
-                f"{first!r} and {second!r} both name {channel}; rename one"
-            )
+        table = self.table
+        indices = list(map(self.headings.index, channels))
+        units = self.headings.units(channels)
+        clocks = self.headings.candidates(TIME)
         # A clock that counts is finer than one that tells the time of day.
-        counting = (index for _, index in found if self.table.is_numeric(index))
-        return next(counting, found[0][1]) if channel == TIME else found[0][1]
+        counting = list(filter(table.is_numeric, clocks))[:1]
+        named = [
+            column
+            for column in self._roles
+            if column is not None and column not in (*indices, *counting)
+        ]
+        numbers, words = table.read([*indices, *counting], named)
+        times: NDArray[np.float64] | None = None
+        if counting:
+            times = numbers[:, -1].copy()
+            if unit := self.headings.columns[counting[0]].unit:
+                units[TIME] = unit
+        elif clocks:
+            times, units[TIME] = self._clock_milliseconds(clocks[0]), "ms"
+        values = sensor_values(channels, numbers[:, : len(indices)], table.error)
+        del numbers
+        label, wearer, trial = (None if c is None else words.get(c) for c in self._roles)
+        order, spans = cut(table, times, label, wearer, trial)
+        times = None if times is None else times[order]
+        return Readings(table.path, tuple(channels), values[order], times, units, spans)
 
     def _clock_milliseconds(self, column: int) -> NDArray[np.float64]:
         moments = []
@@ -107,30 +113,3 @@ class _CsvFile:
                 ) from None
             moments.append(moment if moment.tzinfo else moment.replace(tzinfo=UTC))
         return np.array([(moment - moments[0]).total_seconds() * 1000 for moment in moments])
-
-    def _check_magnitudes(self, channels: Sequence[str], values: NDArray[np.float64]) -> None:
-        too_large = np.abs(values) > limits.MAX_MAGNITUDE
-        if too_large.any():
-            row, column = np.argwhere(too_large)[0]
-            raise self.table.error(
-                row,
-                f"{channels[column]} is {values[row, column]:g}, "
-                f"past the limit of {limits.MAX_MAGNITUDE:,.0f}",
-            )
-
-    def _check_order(self, times: NDArray[np.float64]) -> None:
-        backwards = np.flatnonzero(times[1:] < times[:-1])
-        if len(backwards):
-            row = int(backwards[0])
-            raise self.table.error(
-                row + 1,
-                f"time runs backwards, from {times[row]:.15g} to {times[row + 1]:.15g}; "
-                "sort the rows by time, or save each recording in its own file",
-            )
-
-
-def _column(heading: str, unit_below: str) -> Column:
-    column = identify(heading)
-    if column.quantity and unit_below and not column.unit:
-        return replace(column, unit=unit_named(column.quantity, unit_below))
-    return column

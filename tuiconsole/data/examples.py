@@ -13,13 +13,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tuiconsole.data.csvfile import SUFFIXES
-from tuiconsole.data.featuretable import feature_key, is_feature_table, read_feature_table
+from tuiconsole.data.featuretable import is_feature_table, read_feature_table
 from tuiconsole.data.idx import holds_idx, read_idx
 from tuiconsole.data.labels import commonest_spellings, in_order, label_key
 from tuiconsole.data.layout import readable
 from tuiconsole.data.notes import Notes
 from tuiconsole.data.npz import read_npz
+from tuiconsole.data.options import NOTHING_STATED, Stated, options_for
 from tuiconsole.data.parts import Part
+from tuiconsole.data.roles import feature_key
 from tuiconsole.errors import InputError
 
 
@@ -42,19 +44,21 @@ class Examples:
         return digest.hexdigest()
 
 
-def holds_examples(path: Path) -> bool:
+def holds_examples(path: Path, stated: Stated = NOTHING_STATED) -> bool:
     """False for recordings, and for a path that is not there."""
     with readable(path):
         if not (path.is_file() or path.is_dir()):
             return False  # Looking into a pipe would use it up.
         if holds_idx(path) or _is_npz(path):
             return True
-        return (
-            path.is_file() and path.suffix.lower() in (*SUFFIXES, ".txt") and is_feature_table(path)
-        )
+        return is_table(path) and is_feature_table(path, options_for(path, stated))
 
 
-def read_examples(path: Path) -> tuple[Examples, Examples | None]:
+def is_table(path: Path) -> bool:
+    return path.is_file() and path.suffix.lower() in SUFFIXES
+
+
+def read_examples(path: Path, stated: Stated = NOTHING_STATED) -> tuple[Examples, Examples | None]:
     """The data and, if the source holds one, the test set, with the same labels."""
     notes = Notes()
     with readable(path):
@@ -69,7 +73,7 @@ def read_examples(path: Path) -> tuple[Examples, Examples | None]:
                 "name a table or an .npz archive by its file."
             )
         else:
-            parts = [read_feature_table(path, notes)]
+            parts = [read_feature_table(path, options_for(path, stated), notes)]
     if len(parts) > 1:
         _check_alike(f"{path}: the", parts[1].x, parts[0].x)
     data, *test = _labelled(path, parts, notes)

@@ -4,8 +4,14 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 
+from tuiconsole.data.numerals import is_numeral
+
+MISSING = {"", "nan", "na", "n/a", "#n/a", "null", "inf", "-inf", "?"}
+
 _DIRECTION_CONTROLS = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
 _WHOLE = re.compile(r"([+\-]?[0-9]{1,20})(?:[.,]0+)?")
+# numpy.savetxt writes 1 as 1.000000000000000000e+00.
+_SCIENTIFIC = re.compile(r"[+\-]?[0-9]\.[0-9]+[eE]\+0[0-9]")
 
 
 def has_control(text: str) -> bool:
@@ -14,6 +20,15 @@ def has_control(text: str) -> bool:
         or unicodedata.bidirectional(character) in _DIRECTION_CONTROLS
         for character in text
     )
+
+
+def label_fault(label: str) -> str | None:
+    """Why a tidied cell is no label."""
+    if has_control(label):
+        return f"the label {label[:40]!r} has a control character"
+    if is_numeral(label) and not label.lstrip("-").isdecimal():
+        return f"the label {label[:40]} is neither a whole number nor a name"
+    return None
 
 
 def composed(name: str) -> str:
@@ -35,6 +50,8 @@ def commonest_spellings(counts: Mapping[str, int]) -> dict[str, str]:
 def tidied(text: str) -> str:
     """1, 1.0 and 01 are one class, as a spreadsheet turns each into the others."""
     text = " ".join(unicodedata.normalize("NFKC", text).replace("\u2212", "-").split())
+    if _SCIENTIFIC.fullmatch(text):
+        text = str(float(text))
     whole = _WHOLE.fullmatch(text)
     return str(int(whole[1])) if whole else text
 

@@ -10,14 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tuiconsole.data import limits
-from tuiconsole.data.labels import has_control, tidied
+from tuiconsole.data.labels import MISSING, label_fault, tidied
 from tuiconsole.data.notes import Notes
-from tuiconsole.data.numerals import is_numeral
 from tuiconsole.errors import InputError
 
 Blame = Callable[[int, str], InputError]  # The error for a row and a cause.
 
-_MISSING = {"", "nan", "na", "n/a", "#n/a", "null", "inf", "-inf", "?"}
 _MOST_COLOURS = 4
 
 
@@ -92,12 +90,10 @@ def classes(values: NDArray[Any], blame: Blame) -> Classes:
         if seen == limits.MAX_CLASSES:
             raise blame(row, f"the labels pass the limit of {limits.MAX_CLASSES:,} classes")
         name = tidied(value.decode(errors="replace") if isinstance(value, bytes) else str(value))
-        if name.lower() in _MISSING:
+        if name.lower() in MISSING:
             raise blame(row, f"the label is missing ({name or 'empty'})")
-        if has_control(name):
-            raise blame(row, f"the label {name[:40]!r} has a control character")
-        if is_numeral(name) and not name.lstrip("-").isdecimal():
-            raise blame(row, f"the label {name[:40]} is neither a whole number nor a name")
+        if fault := label_fault(name):
+            raise blame(row, fault)
         names[index] = name
     return Classes(names, y)
 

@@ -1,11 +1,8 @@
 """The measured quantities, their units, and how people spell those."""
 
 import re
-from collections.abc import Mapping
 from functools import lru_cache
 from math import pi
-
-from tuiconsole.errors import InputError
 
 # How many of the standard unit, which comes first, make one of each unit.
 SCALES: dict[str, dict[str, float]] = {
@@ -51,18 +48,3 @@ def unit_named(quantity: str, spelling: str) -> str | None:
 
 def is_unit(spelling: str) -> bool:
     return any(unit_named(quantity, spelling) for quantity in SCALES)
-
-
-def parse_unit_options(options: Mapping[str, str]) -> dict[str, str]:
-    """Checks the user's --units, and spells them as SCALES does."""
-    chosen = {}
-    for name, spelling in options.items():
-        quantity = name.strip().lower()
-        if quantity not in SCALES:
-            raise InputError(f"--units knows {', '.join(SCALES)}, but not {name!r}.")
-        unit = unit_named(quantity, spelling)
-        if unit is None:
-            known = ", ".join(SCALES[quantity])
-            raise InputError(f"--units {quantity} takes one of {known}, not {spelling!r}.")
-        chosen[quantity] = unit
-    return chosen

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tuiconsole.data import limits
+from tuiconsole.data.columns import TIME
 from tuiconsole.data.notes import Notes
 from tuiconsole.data.readings import Readings
 from tuiconsole.data.resample import resample
@@ -15,6 +16,12 @@ from tuiconsole.data.timing import Timeline, nominal_rate, typical_step
 from tuiconsole.errors import InputError
 
 _SAME_RATE = 0.01  # Sensors' oscillators differ by about this much.
+
+
+def stamp(file: Readings, rate_hz: float) -> None:
+    """Gives times to a file that has none."""
+    file.times = np.arange(len(file.values), dtype=np.float64) * (1000 / rate_hz)
+    file.stated_units = {**file.stated_units, TIME: "ms"}
 
 
 def timeline_of(file: Readings) -> Timeline | None:
@@ -38,7 +45,7 @@ def common_rate(files: Sequence[Readings], timelines: Sequence[Timeline | None])
     if not rows:
         raise InputError(
             f"{files[0].path}: the rate is unknown without a timestamp column, in ms, "
-            "and at least two rows."
+            "and at least two rows; pass it, as in --read rate=50."
         )
     rates = sorted(rows)
     middle = np.searchsorted(np.cumsum([rows[rate] for rate in rates]), rows.total() / 2)
@@ -70,7 +77,8 @@ def at_rate(
     """The file's unbroken stretches, at `rate_hz`."""
     if timeline is None:
         if file.times is None:
-            notes.add(f"Without timestamps, {rate_hz:g} Hz was assumed", file.path)
+            what = f"Without timestamps, {rate_hz:g} Hz was assumed (--read rate=HZ changes that)"
+            notes.add(what, file.path)
         yield file.values
         return
     for stretch in timeline.even_stretches(file.values, file.path, notes):

@@ -28,6 +28,7 @@ class Dataset:
     channels: tuple[str, ...]
     rate_hz: float
     notes: tuple[str, ...] = ()
+    test: "Dataset | None" = None  # what the source sets aside for testing
 
     @property
     def labels(self) -> tuple[str, ...]:

@@ -1,6 +1,7 @@
 """What was read, for `tuiconsole data show`."""
 
 from collections import Counter
+from dataclasses import replace
 
 import msgspec
 import numpy as np
@@ -25,6 +26,7 @@ class Summary(msgspec.Struct, frozen=True):
     units: dict[str, str | None]
     means: dict[str, float]
     notes: tuple[str, ...]
+    test: "Summary | None" = None
 
 
 def summarise(dataset: Dataset) -> Summary:
@@ -45,6 +47,14 @@ def summarise(dataset: Dataset) -> Summary:
         units={name: STANDARD.get(identify(name).quantity or "") for name in dataset.channels},
         means=dict(zip(dataset.channels, means.round(6).tolist(), strict=True)),
         notes=dataset.notes,
+        test=summarise(replace(dataset.test, notes=())) if dataset.test else None,
+    )
+
+
+def _test_set(test: Summary) -> str:
+    return (
+        f"Test set, apart from these: {test.recordings:,} recordings "
+        f"with {test.samples:,} samples of {', '.join(test.classes)}"
     )
 
 
@@ -54,6 +64,7 @@ def describe(summary: Summary) -> str:
         f"Recordings: {summary.recordings:,}",
         f"Samples: {summary.samples:,} at {summary.rate_hz:g} Hz",
         f"Wearers: {', '.join(summary.wearers)}",
+        *([_test_set(summary.test)] if summary.test else []),
         "",
         f"{'class':{width}}  {'recordings':>10}  {'samples':>11}  {'seconds':>9}",
     ]

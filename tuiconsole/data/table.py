@@ -1,8 +1,10 @@
 """Delimited text as people save it, with every error traced to its line."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
+from dataclasses import dataclass
+from itertools import count, islice
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +17,7 @@ from tuiconsole.data.header import (
     join_quoted_lines,
     split_cells,
 )
+from tuiconsole.data.notes import Notes
 from tuiconsole.data.numerals import decimal_mark, is_numeral, to_number
 from tuiconsole.errors import InputError
 from tuiconsole.textfile import read_text
@@ -25,6 +28,17 @@ _CHUNK_ROWS = 20_000
 _COMMENT = re.compile(r"\s*(?:#(?![A-Z/0]+[!?]|N/A|##|\d)|```)")
 
 
+_Parsed = tuple[NDArray[np.float64], list[list[str]]]
+
+
+@dataclass(frozen=True)
+class Words:
+    """A column of text."""
+
+    names: list[str]  # distinct, in order of first use
+    codes: NDArray[np.intp]  # for each row, an index into names
+
+
 class Table:
     """`is_known` tells names that a header is likely to hold, `is_unit` those of a units row."""
 
@@ -33,11 +47,20 @@ class Table:
         path: Path,
         is_known: Callable[[str], bool],
         is_unit: Callable[[str], bool],
+        decimal_mark: str | None = None,
     ) -> None:
         self.path = path
-        text = read_text(path, limits.MAX_FILE_BYTES).rstrip("\n\x1a")  # DOS ends with Ctrl-Z.
+        self._stated_mark = decimal_mark
+        text = read_text(path, limits.MAX_FILE_BYTES)
+        self._ends_in_line = not text.endswith(("\n", "\x1a"))
+        self._has_quotes, self._has_hashes = '"' in text, "#" in text
         self._lines = text.split("\n")
-        if '"' in text:
+        del text
+        while self._lines and not self._lines[-1].rstrip("\x1a"):  # DOS ends with Ctrl-Z.
+            self._lines.pop()
+        if self._lines:
+            self._lines[-1] = self._lines[-1].rstrip("\x1a")
+        if self._has_quotes:
             join_quoted_lines(self._lines)
         if not any(map(str.strip, self._lines)):
             raise InputError(f"{path} is empty.")
@@ -72,31 +95,66 @@ class Table:
     def is_numeric(self, column: int) -> bool:
         return any(map(is_numeral, islice(self.cells(column), _SAMPLED_ROWS)))
 
-    def numbers(self, columns: Sequence[int]) -> NDArray[np.float64]:
-        """Rows x columns, all finite."""
+    def is_full_of_numbers(self, column: int) -> bool:
+        return all(map(is_numeral, islice(self.cells(column), _SAMPLED_ROWS)))
+
+    def mind_last_line(self, notes: Notes) -> None:
+        """A logger that loses power stops within a line, which is then of no use."""
+        if not self._ends_in_line:
+            return
+        start = max(self._start, len(self._lines) - _SAMPLED_ROWS)
+        *above, (line, last) = list(self._rows(start)) or [(0, [])]
+        if line < len(self._lines) or not above or len(last) > len(self.names):
+            return
+        ends = [cells[-1] for _, cells in above]
+        numeric = all(map(is_numeral, ends))
+        if all(ends) and not (is_numeral(last[-1]) if numeric else last[-1]):
+            self._lines.pop()
+            notes.add("The last line is cut short, and was passed over", self.path)
+        elif numeric and len(ends) > _SAMPLED_ROWS / 2:
+            *decimals, own = (len(re.sub(r"^[^.,]*", "", end)) for end in (*ends, last[-1]))
+            if len(set(decimals)) == 1 and own < decimals[0]:
+                notes.add("The last number is shorter than those above, and may be cut", self.path)
+
+    def read(
+        self, columns: Sequence[int], texts: Sequence[int] = ()
+    ) -> tuple[NDArray[np.float64], dict[int, Words]]:
+        """Rows x `columns`, all finite, and the columns of `texts`."""
         mark = self._decimal_mark(columns)
-        parts: list[NDArray[np.float64]] = []
+        numbers = np.empty((len(self._lines) - self._start, len(columns)))
+        codes = np.empty((len(texts), len(numbers)), np.intp)
+        seen = [defaultdict[str, int](count().__next__) for _ in texts]
+        done = 0
         # In chunks, so that one odd line does not send a large file down the slow path.
         for start in range(self._start, len(self._lines), _CHUNK_ROWS):
             stop = start + _CHUNK_ROWS
-            part = self._parse_plain(self._lines[start:stop], columns, mark)
-            if part is None:
-                part = self._parse_cell_by_cell(start, stop, columns, mark)
-            parts.append(part)
-        return np.concatenate(parts)
+            values, words = self._parse_plain(
+                self._lines[start:stop], columns, texts, mark
+            ) or self._parse_cell_by_cell(start, stop, columns, texts, mark)
+            rows = slice(done, done := done + len(values))
+            numbers[rows] = values
+            for own, places, cells in zip(codes, seen, words, strict=True):
+                own[rows] = list(map(places.__getitem__, cells))
+        found = zip(texts, seen, codes, strict=True)
+        return numbers[:done], {c: Words(list(names), own[:done]) for c, names, own in found}
 
     def _rows(self, start: int = 0, stop: int | None = None) -> Iterator[tuple[int, list[str]]]:
         """Line numbers and cells, padded to the header's width."""
         start = start or self._start
         names = list(self.names)
-        for number, line in enumerate(islice(self._lines, start, stop), start + 1):
+        for index in range(start, min(stop or len(self._lines), len(self._lines))):
+            line = self._lines[index]
             cells = split_cells(line, self._delimiter)
             if cells and cells != names and not _COMMENT.match(line):
-                yield number, cells + [""] * (len(names) - len(cells))
+                yield index + 1, cells + [""] * (len(names) - len(cells))
 
     def _decimal_mark(self, columns: Sequence[int]) -> str:
-        quoted_only = self._delimiter == ","
-        if ('"' if quoted_only else ",") not in "".join(self._lines[self._start :]):
+        if self._stated_mark:
+            return self._stated_mark
+        if self._delimiter == "," and not self._has_quotes:
+            return "."
+        telltale = '"' if self._delimiter == "," else ","
+        if not any(telltale in line for line in islice(self._lines, self._start, None)):
             return "."
         mark = decimal_mark(cells[column] for _, cells in self._rows() for column in columns)
         if mark is not None:
@@ -106,18 +164,18 @@ class Table:
                 if "," in cell and is_numeral(cell):
                     raise self.error(
                         row,
-                        f"the comma in {cell!r} could mark decimals or thousands; save the file "
-                        "with decimal points and no thousands separators",
+                        f"the comma in {cell!r} could mark decimals or thousands; "
+                        "pass --read decimal=comma or --read decimal=point",
                     )
         return "."
 
     def _parse_plain(
-        self, lines: list[str], columns: Sequence[int], mark: str
-    ) -> NDArray[np.float64] | None:
+        self, lines: list[str], columns: Sequence[int], texts: Sequence[int], mark: str
+    ) -> _Parsed | None:
         """NumPy's parser is far faster, but gives up on anything unusual."""
         blank = f" \t{self._delimiter}"
         lines = [line for line in lines if line.lstrip(blank)]
-        if not lines:
+        if not lines or (self._has_hashes and any(map(_COMMENT.match, lines))):
             return None
         if mark == ",":
             text = "\n".join(lines)
@@ -126,7 +184,8 @@ class Table:
             lines = text.replace(",", ".").split("\n")
         # With a field for every column, NumPy checks the width of each row.
         width = len(self.names) + lines[0].endswith(self._delimiter)
-        fields = [(str(index), "f8" if index in columns else "U1") for index in range(width)]
+        types = dict.fromkeys(texts, "O") | dict.fromkeys(columns, "f8")
+        fields = [(str(index), types.get(index, "U1")) for index in range(width)]
         delimiter = None if self._delimiter == " " else self._delimiter
         try:
             rows = np.loadtxt(
@@ -144,12 +203,18 @@ class Table:
         if swallowed or (width > len(self.names) and (rows[str(width - 1)] != "").any()):
             return None
         values = np.column_stack([rows[str(column)] for column in columns])
-        return values if np.isfinite(values).all() else None
+        words = [rows[str(column)].tolist() for column in texts]
+        if mark == ",":
+            words = [[cell.replace(".", ",") for cell in cells] for cells in words]
+        # NumPy keeps the quotes of a cell that begins with a space.
+        quoted = self._has_quotes and any('"' in "".join(cells) for cells in words)
+        return (values, words) if np.isfinite(values).all() and not quoted else None
 
     def _parse_cell_by_cell(
-        self, start: int, stop: int, columns: Sequence[int], mark: str
-    ) -> NDArray[np.float64]:
+        self, start: int, stop: int, columns: Sequence[int], texts: Sequence[int], mark: str
+    ) -> _Parsed:
         values = []
+        words: list[list[str]] = [[] for _ in texts]
         width = len(self.names)
         # A row may leave out a closing remark, but a lost number would shift the others.
         fewest = width if self.is_numeric(width - 1) and self._delimiter != " " else 0
@@ -161,7 +226,9 @@ class Table:
                     f"but this row has {min(written, len(cells))}."
                 )
             values += [self._number(line, column, cells[column], mark) for column in columns]
-        return np.array(values).reshape(-1, len(columns))
+            for own, column in zip(words, texts, strict=True):
+                own.append(cells[column])
+        return np.array(values).reshape(-1, len(columns)), words
 
     def _number(self, line: int, column: int, cell: str, mark: str) -> float:
         try:

@@ -9,8 +9,10 @@ from numpy.typing import NDArray
 
 from tuiconsole.boards.streams import LARGEST_SAMPLE, are_bytes, fits
 from tuiconsole.data.examples import Examples, align, read_examples
-from tuiconsole.data.featuretable import feature_key
 from tuiconsole.data.labels import label_key
+from tuiconsole.data.learned_columns import remember_columns
+from tuiconsole.data.options import NOTHING_STATED, Stated
+from tuiconsole.data.roles import feature_key
 from tuiconsole.errors import InputError
 from tuiconsole.federation.lesson import Lesson
 from tuiconsole.profiles.models import Model
@@ -28,10 +30,12 @@ _VALUES_FOR_SCALING = 4_000_000
 _DEVIATIONS_IN_A_BYTE = 5
 
 
-def fit(model: Model, data: Path, test: Path | None) -> tuple[Model, Lesson, Lesson | None]:
-    examples, held = read_examples(data)
+def fit(
+    model: Model, data: Path, test: Path | None, stated: Stated = NOTHING_STATED
+) -> tuple[Model, Lesson, Lesson | None]:
+    examples, held = read_examples(data, stated)
     if test:
-        other, its_test = read_examples(test)
+        other, its_test = read_examples(test, stated)
         held = its_test or other
     if held:
         # This checks columns and shape alone: an autoencoder's anomalies are new labels.
@@ -54,6 +58,7 @@ def fit(model: Model, data: Path, test: Path | None) -> tuple[Model, Lesson, Les
         model = model.changed(_scaling(lesson.x, model), data)
     if model.dfa and model.dfa.standardise and lesson.x is not None:
         model = model.changed(_byte_scaling(lesson.x, model), data)
+    remember_columns(model, examples.features)
     return model, lesson, tested
 
 
