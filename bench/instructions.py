@@ -24,6 +24,7 @@ SHIPPED = (
     "tifed",
     "tifed-paper",
     "tifed-small",
+    "tifed-head",
 )
 FIGURES = ("train_instructions", "infer_instructions", "ram_bytes")
 GROWTH = 1.03

@@ -1,3 +1,4 @@
+import asyncio
 import itertools
 
 import pytest
@@ -103,3 +104,14 @@ async def test_a_bench_leaves_the_board_as_it_was(fleet):
     assert await board.connection.get(wire.Part.STATE) == before
     with pytest.raises(TuiconsoleError, match="busy"):
         await board.connection.ask(wire.Bench(1))
+
+
+async def test_a_board_saves_by_itself_after_learning_and_then_spares_its_flash(fleet):
+    (board,) = await fleet.add_simulated(1)
+    await board.sense(Job.TRAIN, "sitting")
+    await board.until(lambda status: status.saved)
+    learned = await board.weights_sha256()
+    await board.sense(Job.TRAIN, "moving")
+    await asyncio.sleep(2.5)
+    await reboot(fleet, board)
+    assert await board.weights_sha256() == learned

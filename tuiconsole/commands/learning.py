@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import TypeVar
 
+from tuiconsole.boards import backups
 from tuiconsole.boards.board import Board
 from tuiconsole.boards.fleet import Fleet
 from tuiconsole.boards.plain import PlainBoard
@@ -87,6 +88,7 @@ async def train(call: Call) -> Outcome:
         await _on_each(
             call, lambda board, progress: board.train(lesson.pick(hands[board]), progress)
         )
+        await together(board.persist() for board in call.boards)
     windows = sum([(await board.refresh()).samples for board in call.boards]) - sum(before)
     unit = "examples" if model.input else "windows"
     message = f"{names(call.boards)} learned {windows:,} {unit} from {source}"
@@ -145,7 +147,8 @@ async def share_weights(call: Call) -> Outcome:
     else:
         raise InputError("A share takes two boards, or `all`.")
     digest = await boards[0].weights_sha256()
-    agreed = Outcome(f"{names(boards)} agree on weights {digest[:8]}", {"weights_sha256": digest})
+    message = f"{names(boards)} agree on weights {digest[:8]}; `undo` takes it back"
+    agreed = Outcome(message, {"weights_sha256": digest})
     return plain.noting_skipped(agreed, skipped)
 
 
@@ -172,6 +175,10 @@ async def auto_share(call: Call) -> Outcome:
 async def _undoable(call: Call, boards: Sequence[Board]) -> AsyncIterator[None]:
     """Keeps what a share replaces for `undo`, and has the boards save its outcome."""
     before = await together(board.connection.get(Part.STATE) for board in boards)
+    for board, state in zip(boards, before, strict=True):
+        # A ledger only gains by a share; a mean replaces what was there.
+        if board.trained and not board.model.has_ledger:
+            backups.keep(board.id, state)
     yield
     call.fleet.before_merge = dict(zip(boards, before, strict=True))
     await together(board.persist() for board in boards)

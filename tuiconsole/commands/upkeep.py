@@ -165,12 +165,14 @@ async def rotate_key(call: Call) -> Outcome:
 
 
 async def send(call: Call) -> Outcome:
+    resets = call.arguments[0].upper().split()[:1] == ["RESET"]
+    kept = await together(b.back_up() for b in call.boards if resets and b.speaks_frames)
     for board in call.boards:
         board.send_text(call.arguments[0])
     # The link keeps order, so the answer to this request comes after the line was read.
     await together(board.refresh() for board in call.boards if board.speaks_frames)
     await together(board.settle() for board in plain.among(call.boards))
-    return Outcome(f"Sent to {names(call.boards)}")
+    return with_backups(f"Sent to {names(call.boards)}", kept)
 
 
 def _known(fleet: Fleet, target: str) -> Board | None:

@@ -25,7 +25,17 @@ void Board::poll() {
   share.poll();
   trainer.poll(share.active());
   watch_button();
+  save_when_idle();
   port.show(led());
+}
+
+// What a console streams or carries, that console has saved.
+void Board::save_when_idle() {
+  if (share.active() && share.by_radio()) autosave.want(port.now_ms());
+  const bool busy = share.active() || trainer.at_work() || failed(model.usable());
+  if (!autosave.due(port.now_ms(), busy)) return;
+  const Failure result = model.persist();
+  if (failed(result)) announce("PERSIST", result);
 }
 
 void Board::watch_button() {
@@ -44,7 +54,9 @@ Failure Board::claim_model() {
 }
 
 Failure Board::sense(const Sense& request) {
-  return failed(model.usable()) ? model.usable() : trainer.sense(request);
+  if (failed(model.usable())) return model.usable();
+  if (request.job == Job::kTrain) autosave.want(port.now_ms());
+  return trainer.sense(request);
 }
 
 Failure Board::share_by_radio(uint64_t peer, Carrier carrier) {

@@ -1,6 +1,7 @@
 // The board's parts, and the commands that frames and typed text have in common.
 #pragma once
 
+#include "node/autosave.h"
 #include "node/settings.h"
 #include "node/share.h"
 #include "node/trainer.h"
@@ -36,6 +37,7 @@ class Board {
   Model model;
   Trainer trainer;
   Share share;
+  Autosave autosave;
   uint16_t bad_frames = 0;
   const void* stack_top = nullptr;
 
@@ -43,6 +45,7 @@ class Board {
   Failure announce(const char* command, const Failure& result);
   void signal(bool success);
   void watch_button();
+  void save_when_idle();
   Led led();
 
   uint16_t shares_signalled_ = 0;

@@ -131,6 +131,8 @@ Failure Requests::claim_to_replace() {
     return failure(Fault::kBusy);
   }
   board_.trainer.stop();
+  // A save would take the spare slot from a state that is arriving.
+  board_.autosave.cancel();
   return ok();
 }
 
@@ -162,7 +164,9 @@ Failure Requests::on(const Learn& request) {
   return failed(result) ? result : board_.trainer.learn(request);
 }
 
-Failure Requests::claim_for_stream() {
+Failure Requests::claim_for_stream(Job job) {
+  // A save would cut a batch short, and the console saves what it streams.
+  if (job == Job::kTrain) board_.autosave.cancel();
   if (board_.trainer.sensing()) return failure(Fault::kBusy);
   const Failure result = board_.claim_model();
   if (failed(result)) board_.trainer.stop();
@@ -170,12 +174,12 @@ Failure Requests::claim_for_stream() {
 }
 
 Failure Requests::on(const Feed& request) {
-  const Failure result = claim_for_stream();
+  const Failure result = claim_for_stream(request.job);
   return failed(result) ? result : board_.trainer.feed(request);
 }
 
 Failure Requests::on(const Show& request) {
-  Failure result = claim_for_stream();
+  Failure result = claim_for_stream(request.job);
   if (!failed(result)) result = board_.trainer.show(request);
   return failed(result) ? result : answer(Shown{board_.trainer.last_loss()});
 }

@@ -59,7 +59,7 @@ class Requests {
   Failure on(const Conclude&);
   Failure on(const SetKey& request) { return board_.settings.set_key(request); }
   Failure on(const SetAutoShare& request) { return board_.settings.set_auto_share(request); }
-  Failure claim_for_stream();
+  Failure claim_for_stream(Job job = Job::kNone);
   Failure claim_to_replace();
 
   Board& board_;
