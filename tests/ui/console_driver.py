@@ -4,7 +4,9 @@ import asyncio
 import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
+from pathlib import Path
 
+import numpy as np
 from textual import events
 from textual.keys import _character_to_key
 
@@ -14,6 +16,12 @@ from tuiconsole.ui.app import ConsoleApp
 
 LARGE, SMALL = (120, 40), (80, 24)
 _PATIENCE_SECONDS = 30
+
+
+def digits(folder: Path, count: int = 60) -> str:
+    x = np.random.default_rng(0).integers(0, 256, (count, 28, 28), np.uint8)
+    np.savez(folder / "digits.npz", x=x, y=np.arange(count) % 10)
+    return str(folder / "digits.npz")
 
 
 class Operator:

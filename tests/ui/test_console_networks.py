@@ -6,18 +6,12 @@ from typing import Any
 
 import numpy as np
 import pytest
-from console_driver import LARGE, SMALL, console
+from console_driver import LARGE, SMALL, console, digits
 from helpers import reboot
 
 from tuiconsole.ui import tiles
 from tuiconsole.ui.panes.readings import readings
 from tuiconsole.ui.shades import BLANK
-
-
-def digits(folder: Path, count: int = 60) -> str:
-    x = np.random.default_rng(0).integers(0, 256, (count, 28, 28), np.uint8)
-    np.savez(folder / "digits.npz", x=x, y=np.arange(count) % 10)
-    return str(folder / "digits.npz")
 
 
 @pytest.mark.parametrize("size", [LARGE, SMALL])

@@ -1,11 +1,15 @@
 """The log, the input line, the palette and the help."""
 
-from console_driver import SMALL, console
+import re
+
+import pytest
+from console_driver import LARGE, SMALL, console
 
 from tuiconsole.commands.command import Choice
 from tuiconsole.commands.table import COMMANDS
 from tuiconsole.ui.cells import wrap
 from tuiconsole.ui.dialogue import Question
+from tuiconsole.ui.help import Page
 from tuiconsole.ui.keys import COMMAND_KEYS, CONSOLE_KEYS
 
 
@@ -46,10 +50,33 @@ async def test_the_palette_offers_only_what_applies() -> None:
         await operator.back_at_the_panes()
 
 
-async def test_help_lists_every_command() -> None:
-    async with console() as operator:
+async def test_escape_does_not_overtake_what_was_typed() -> None:
+    async with console(1) as operator:
+        operator.press("/", *"onx", "backspace", "e", "enter", *"two", "enter", "escape")
+        await operator.sees("› one", "› two", "q quit")
+
+
+async def test_the_status_line_follows_a_share_of_two_boards() -> None:
+    async with console(2) as operator:
+        await operator.does("a", "t", *"all", "enter", outcome="learned")
+        operator.fleet.air.real_time = True
+        operator.press("s", "enter")
+        await operator.until(lambda: re.search(r"share weights ━+ +[1-9]\d?%", operator.screen))
+
+
+@pytest.mark.parametrize("size", [LARGE, SMALL])
+async def test_help_lists_every_command(size: tuple[int, int]) -> None:
+    async with console(size=size) as operator:
         operator.press("?")
-        await operator.sees("CMD_SHARE_WEIGHTS", "Mark all", *(c.name for c in COMMANDS))
+        await operator.sees("─ Help")
+        page, seen = operator.app.screen.query_one(Page), operator.screen
+        operator.app.animation_level = "none"
+        while (top := page.scroll_y) < page.max_scroll_y:
+            operator.press("space")
+            await operator.until(lambda top=top: page.scroll_y > top)
+            seen += operator.screen
+        wanted = ("CMD_SHARE_WEIGHTS", "Mark all", "Quit", *(c.name for c in COMMANDS))
+        assert [text for text in wanted if text not in seen] == []
         operator.press("escape")
         await operator.back_at_the_panes()
 

@@ -1,15 +1,14 @@
 """The console: lays out the panes, and turns keys into commands."""
 
 import asyncio
+import time
 from functools import partial
-from itertools import cycle
 from typing import ClassVar
 
 from textual import events
 from textual.app import App, ComposeResult
 from textual.binding import BindingType
 from textual.containers import Horizontal, Vertical
-from textual.widgets import Input
 
 from tuiconsole.boards.fleet import Fleet
 from tuiconsole.boards.log import KEPT_LINES, harmless
@@ -22,6 +21,7 @@ from tuiconsole.ui.demo import script
 from tuiconsole.ui.dialogue import Dialogue, Order
 from tuiconsole.ui.dispatch import Dispatcher
 from tuiconsole.ui.help import Help
+from tuiconsole.ui.input_line import InputLine
 from tuiconsole.ui.keys import COMMAND_KEYS, CONSOLE_KEYS
 from tuiconsole.ui.palette import Palette
 from tuiconsole.ui.panes.bars import KeyBar, StatusBar
@@ -31,12 +31,15 @@ from tuiconsole.ui.panes.build import BuildPane
 from tuiconsole.ui.panes.curve import CurvePane
 from tuiconsole.ui.panes.log import LogPane
 from tuiconsole.ui.panes.pane import Pane
+from tuiconsole.ui.panes.rounds import RoundsPane
 from tuiconsole.ui.panes.score import ScorePane
 from tuiconsole.ui.panes.weights import WeightsPane
 from tuiconsole.ui.selection import Selection
 
 _FRAME_SECONDS = 1 / 15
-_ZOOMS = ("zoom-log", "zoom-weights", "zoom-learning", "")
+# The rounds run on the thread that draws, so every frame holds them up.
+_ROUNDS_FRAME_SECONDS = 0.3
+_ZOOMS = ("zoom-log", "zoom-weights", "zoom-learning")
 _WHILE_TYPING = ("cancel", "scroll_log", "palette", "quit")
 
 
@@ -63,15 +66,16 @@ class ConsoleApp(App[None]):
         self._boards_pane, self._log_pane = BoardsPane(self.selection), LogPane(self.selection)
         self._weights_pane = WeightsPane(self.selection)
         self._bluetooth_pane = BluetoothPane(self.selection, self._dispatcher.submit)
-        self._input_line = Input(select_on_focus=False, compact=True)
-        self._input_line.cursor_blink = False
+        self._input_line = InputLine(self._send)
+        self._rounds_pane = RoundsPane(self.selection)
         self._to_open, self._demo, self._pace = boards, demo, pace
-        self._zooms = cycle(_ZOOMS)
+        self._zoom, self._frame_due = "", 0.0
         self._panes: list[Pane] = []
         self._stale = True
 
     def compose(self) -> ComposeResult:
         yield self._boards_pane
+        yield self._rounds_pane
         with Horizontal(id="columns"):
             with Vertical(id="left"):
                 yield BuildPane(self.selection)
@@ -99,16 +103,14 @@ class ConsoleApp(App[None]):
         self.fleet.listeners.remove(self._mark_stale)
 
     async def on_event(self, event: events.Event) -> None:
-        """The Bluetooth pane gets its keys here, so that they stay in order with the bindings."""
-        pane = self._bluetooth_pane
-        has_keys = pane.active and len(self.screen_stack) == 1
-        if (
-            has_keys
-            and isinstance(event, events.Key)
-            and not event.is_forwarded
-            and pane.take(event)
-        ):
-            return
+        """Widgets get their keys here, so that these stay in order with the bindings."""
+        fresh = isinstance(event, events.Key | events.Paste) and not event.is_forwarded
+        if fresh and len(self.screen_stack) == 1:
+            self._frame_due, pane = 0, self._bluetooth_pane
+            if pane.active and isinstance(event, events.Key) and pane.take(event):
+                return
+            if self.focused and self._input_line.take(event):
+                return
         await super().on_event(event)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
@@ -142,7 +144,7 @@ class ConsoleApp(App[None]):
         self._log_pane.scroll_lines(direction * KEPT_LINES)
 
     def action_bluetooth(self) -> None:
-        self._unzoom()
+        self._enlarge("")
         self._bluetooth_pane.activate(True)
 
     def action_layer(self, step: int) -> None:
@@ -153,12 +155,16 @@ class ConsoleApp(App[None]):
 
     def action_zoom(self) -> None:
         self._bluetooth_pane.activate(False)
-        self.query_one("#columns").set_classes(next(self._zooms))
+        zooms, control = ["", *_ZOOMS], self.fleet.control
+        if control.rows:
+            zooms.insert(1 if control.running else len(zooms), "zoom-rounds")
+        following = zooms.index(self._zoom) + 1 if self._zoom in zooms else 0
+        self._enlarge(zooms[following % len(zooms)])
 
     def action_type(self) -> None:
         self._bluetooth_pane.activate(False)
-        if self.query_one("#columns").classes - {"zoom-log"}:
-            self._unzoom()
+        if self._zoom != "zoom-log":
+            self._enlarge("")
         self.screen.set_focus(self._input_line)
 
     def action_cancel(self) -> None:
@@ -169,15 +175,16 @@ class ConsoleApp(App[None]):
         else:
             self.fleet.workshop.show("")
 
-    def on_input_submitted(self, event: Input.Submitted) -> None:
+    def _send(self, text: str) -> None:
         board = self.selection.board
-        event.input.clear()
-        order = Order(BY_NAME["send"], [event.value], [board] if board and board.connected else [])
+        order = Order(BY_NAME["send"], [text], [board] if board and board.connected else [])
         self._dispatcher.submit(order, quietly=True)
 
-    def _unzoom(self) -> None:
-        self.query_one("#columns").set_classes("")
-        self._zooms = cycle(_ZOOMS)
+    def _enlarge(self, zoom: str) -> None:
+        self._zoom = zoom
+        self.screen.update_classes({name: name == zoom for name in (*_ZOOMS, "zoom-rounds")})
+        self._rounds_pane.set_class(zoom == "zoom-rounds", "enlarged")
+        self._mark_stale()
 
     async def _hold(self, questions: Dialogue) -> None:
         if first := self._dispatcher.advance(questions):
@@ -198,9 +205,13 @@ class ConsoleApp(App[None]):
         self._stale = True
 
     def _draw_frame(self) -> None:
-        if not self._stale or not self.is_running:
+        control, now = self.fleet.control, time.monotonic()
+        hurried = control.running and not control.resting and now < self._frame_due
+        if hurried or not self._stale or not self.is_running:
             return
-        self._stale = False
+        self._stale, self._frame_due = False, now + _ROUNDS_FRAME_SECONDS
+        rounds = control.running and bool(control.rows) and not self._zoom
+        self._boards_pane.screen.set_class(rounds, "rounds")
         self.query_one("#left").set_class(bool(self.fleet.workshop.title), "building")
         for pane in self._panes:
             pane.sync()

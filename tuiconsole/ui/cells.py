@@ -25,6 +25,11 @@ def muted(text: str) -> Segment:
     return ink(text, theme.MUTED)
 
 
+def figure(value: float) -> str:
+    """Three digits, but all those of integer weights and their losses."""
+    return f"{value:,.0f}" if 999 < value < 1e5 else f"{value:.3g}"
+
+
 def meter(fraction: float, length: int) -> Row:
     done = round(fraction * length)
     return [ink("━" * done, theme.ORANGE), ink("━" * (length - done), theme.LINE)]

@@ -17,13 +17,22 @@ from tuiconsole.ui import theme
 from tuiconsole.ui.keys import CONSOLE_KEYS
 
 
+class Page(VerticalScroll):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("k", "scroll_up"),
+        Binding("j", "scroll_down"),
+        Binding("space", "page_down"),
+    ]
+
+
 class Help(ModalScreen[None]):
     AUTO_FOCUS = "VerticalScroll"
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,q,question_mark,ctrl+c", "dismiss")]
 
     def compose(self) -> ComposeResult:
-        with VerticalScroll() as page:
-            page.border_title, page.border_subtitle = "Help", "↑↓ scroll · esc close"
+        with Page() as page:
+            page.border_title = "Help"
+            page.border_subtitle = "↑↓ scroll · space pgdn pgup page · end keys · esc close"
             yield Static("Commands", classes="heading")
             yield _table((c.key, "\n".join((c.name, *_spelled_out(c))), c.help) for c in COMMANDS)
             yield Static("Keys", classes="heading")

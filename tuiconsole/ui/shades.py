@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from rich.segment import Segment
 
 from tuiconsole.ui import theme
-from tuiconsole.ui.cells import Row, ink, muted, width_of
+from tuiconsole.ui.cells import Row, figure, ink, muted, width_of
 
 Pixels = NDArray[np.int_]  # places on the scale, or BLANK
 BLANK = -1
@@ -52,7 +52,7 @@ def painted(pixels: Pixels) -> list[Row]:
 
 
 def legend(scale: float, width: int) -> Row:
-    low, high = muted(f"{-scale:.3g} "), muted(f" {scale:+.3g}")
+    low, high = muted(f"-{figure(scale)} "), muted(f" +{figure(scale)}")
     side = max(1, (width - width_of([low, high]) - 3) // 2)
     bar = [ink("━", _SCALE[shade]) for shade in shades(np.linspace(-1, 1, 2 * side), 1)]
     return [low, *bar[:side], muted(" 0 "), *bar[side:], high]

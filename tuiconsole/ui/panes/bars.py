@@ -41,13 +41,23 @@ class StatusBar(Pane):
     def draw(self, width: int, height: int) -> list[Row]:
         running = self._runner.running
         if running and not self._hides_progress:
-            return [_progress(running[-1], len(running) - 1, width)]
+            return [_progress(running[-1], self._fraction(running[-1]), len(running) - 1, width)]
         if not self.message:
             return []
         sign = ink("× ", theme.RED, bold=True) if self.failed else ink("✓ ", theme.GREEN)
         cancel = key_hints(("esc", "cancel")) if running else []
         text = fit(self.message, width - width_of([sign, *cancel]))
         return [[sign, ink(text, theme.RED if self.failed else theme.TEXT), *cancel]]
+
+    def _fraction(self, work: Work) -> float | None:
+        """A command counts whole shares; how far a lone one is, only its two boards know."""
+        pair = [board for board in self.fleet if board.activity.startswith("share with")]
+        lone = work.fraction is None or len(self.fleet.connected) == 2
+        if work.command.name != "share weights" or len(pair) != 2 or not lone:
+            return work.fraction
+        statuses = filter(None, (board.seen.status for board in pair))
+        percent = max((status.share_percent for status in statuses if status.sharing), default=0)
+        return percent / 100
 
 
 class KeyBar(Pane):
@@ -76,11 +86,11 @@ class KeyBar(Pane):
         return [spread(row, always, width)]
 
 
-def _progress(work: Work, others: int, width: int) -> Row:
+def _progress(work: Work, fraction: float | None, others: int, width: int) -> Row:
     name = work.command.name + (f" (+{others} more)" if others else "")
     left, right = [ink(f"{name} ", theme.ORANGE, bold=True)], key_hints(("esc", "cancel"))
-    if work.fraction is not None:
-        fraction, length = min(1.0, work.fraction), width // 3
+    if fraction is not None:
+        fraction, length = min(1.0, fraction), width // 3
         left += meter(fraction, length)
         left.append(ink(f" {fraction:4.0%}  "))
     return [*left, muted(fit(work.stage or "…", width - width_of(left + right))), *right]

@@ -68,11 +68,18 @@ def _work(board: Board, status: Status, fleet: Fleet) -> Row:
         step = f" {status.share_step.name.lower():10} {status.share_percent:3}% "
         bar = meter(status.share_percent / 100, _METER_WIDTH)
         return [ink(f"↔ {peer}", theme.BLUE, bold=True), ink(step, theme.ORANGE), *bar]
+    # Streamed rounds change a board's activity many times a second; the rounds pane follows that.
+    if fleet.control.running and status.job is Job.NONE and _takes_part(board, fleet):
+        return [ink("in the rounds", theme.ORANGE)]
     if board.activity:
         return [ink(board.activity, theme.ORANGE)]
     if status.job is not Job.NONE:
         return [ink(f"{status.job.name.lower()}, {status.job_windows} windows", theme.ORANGE)]
     return []
+
+
+def _takes_part(board: Board, fleet: Fleet) -> bool:
+    return any(row.name == board.name for row in fleet.control.rows)
 
 
 def _notes(status: Status) -> list[str]:

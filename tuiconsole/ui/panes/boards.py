@@ -19,6 +19,7 @@ _WIDEST_NAME = 16
 _NARROWEST_STATE = 30
 _MOST_ORIGINS = 12
 _ROOMY = 100
+_MODES = {"all": "full network", "single": "single layer", "fixed": "fixed layer"}
 
 
 class BoardsPane(Pane):
@@ -30,8 +31,10 @@ class BoardsPane(Pane):
     def draw(self, width: int, height: int) -> list[Row]:
         count, marked = len(self.fleet.boards), len(self.selection.marked)
         title = f"Boards · {count}" + (f" · {marked} marked" if marked else "")
+        if any(board.seen.model and board.seen.model.dfa for board in self.fleet):
+            title += f" · training mode: {_MODES[self.fleet.layers]}"
         self.caption(title, self._about_selected())
-        room = max(3, self.screen.size.height // 5)
+        room = max(3, 0 if self.screen.has_class("rounds") else self.screen.size.height // 5)
         rows = self._table(width, room) if count else self._invitation()[: room + 1]
         self.want_rows(len(rows))
         return rows

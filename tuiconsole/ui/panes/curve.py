@@ -8,9 +8,9 @@ from tuiconsole.boards.board import Board
 from tuiconsole.boards.views import CurvePoint
 from tuiconsole.ui import theme
 from tuiconsole.ui.braille import Plot
-from tuiconsole.ui.cells import Row, ink, muted, notice, spread, width_of
+from tuiconsole.ui.cells import Row, figure, ink, muted, notice, spread, width_of
 from tuiconsole.ui.panes.pane import Pane
-from tuiconsole.ui.panes.readings import loss_text, readings, sample_word
+from tuiconsole.ui.panes.readings import readings, sample_word
 
 
 class _Measure(NamedTuple):
@@ -81,7 +81,7 @@ def _measures(board: Board) -> list[_Measure]:
     losses = [(point, point.loss) for point in points if math.isfinite(point.loss)]
     # A readout that is solved, not descended, reports no loss.
     if highest := max((loss for _, loss in losses), default=0):
-        measures.append(_Measure("loss", losses, 0, highest, loss_text, theme.VIOLET, theme.BLUE))
+        measures.append(_Measure("loss", losses, 0, highest, figure, theme.VIOLET, theme.BLUE))
     return measures
 
 

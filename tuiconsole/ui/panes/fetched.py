@@ -1,5 +1,7 @@
 """Something that a pane has to ask a board for."""
 
+import asyncio
+import time
 from collections.abc import Awaitable, Callable, Hashable
 from typing import Generic, TypeVar
 
@@ -9,6 +11,10 @@ from tuiconsole.ui.panes.pane import Pane
 from tuiconsole.wire.messages import Status
 
 T = TypeVar("T")
+
+# During rounds, a pause follows each answer: this long, plus a multiple of the time that it took.
+_REST_SECONDS, _REST_FACTOR = 1.0, 10
+_LOOK_SECONDS = 0.1
 
 
 class Fetched(Generic[T]):
@@ -35,7 +41,8 @@ class Fetched(Generic[T]):
         owner = (board, status.model)
         question = (owner, depends_on(status))
         self.current = question == self._answered
-        if not board.connected:
+        # A model that is being replaced has no answer; it is asked again once it is whole.
+        if not board.connected or status.incomplete:
             self._asked = None
         elif status.model and question != self._asked and not self._waiting:
             self._asked, self._waiting = question, True
@@ -45,10 +52,19 @@ class Fetched(Generic[T]):
     async def _ask(
         self, owner: Hashable, question: Hashable, fetch: Callable[[], Awaitable[T]]
     ) -> None:
+        started = time.monotonic()
         try:
             self._value, self._owner, self._answered = await fetch(), owner, question
+            self._pane.fleet.changed()
+            await self._rest(_REST_SECONDS + _REST_FACTOR * (time.monotonic() - started))
         except TuiconsoleError:
             pass  # A lost link shows in the boards pane; the last answer stays on screen.
         finally:
             self._waiting = False
             self._pane.fleet.changed()
+
+    async def _rest(self, seconds: float) -> None:
+        """Every round waits for its slowest board, which must not be the one on the screen."""
+        control, until = self._pane.fleet.control, time.monotonic() + seconds
+        while control.running and not control.resting and time.monotonic() < until:
+            await asyncio.sleep(_LOOK_SECONDS)

@@ -1,6 +1,7 @@
 """A board's own figures about its learning, in words."""
 
 from tuiconsole.boards.board import Board
+from tuiconsole.ui.cells import figure
 
 _TIMES = ((1e9, "s"), (1e6, "ms"), (1e3, "µs"), (1, "ns"))
 _COUNTS = ((1e9, "G"), (1e6, "M"), (1e3, "k"), (1, ""))
@@ -10,16 +11,12 @@ def sample_word(board: Board) -> str:
     return "examples" if board.seen.model and board.seen.model.input else "windows"
 
 
-def loss_text(loss: float) -> str:
-    return f"{loss:,.0f}" if 999 < loss < 1e5 else f"{loss:.3g}"
-
-
 def readings(board: Board, width: int) -> str:
     """Loss, the cost of a sample and memory, in the fullest wording that fits."""
     status, welcome = board.seen.status, board.connection.welcome
     if not (status and welcome and status.model):
         return ""
-    loss = f"loss {loss_text(status.loss)}" if status.loss else ""
+    loss = f"loss {figure(status.loss)}" if status.loss else ""
     memory = f"{status.arena_used / 1024:,.0f}/{welcome.arena / 1024:,.0f} KB"
     cost = each = ""
     if status.sample_ns:

@@ -18,6 +18,7 @@ _SHADES = 16
 _SHORT_NAMES = {"accuracy": "acc.", "precision": "prec."}
 _ROWS_AROUND_MATRIX = 3
 _FEWEST_CLASSES = 3
+_ROWS_WHEN_EMPTY = _FEWEST_CLASSES + _ROWS_AROUND_MATRIX
 _ROWS_LEFT_FOR_CURVE = 7
 _ROWS_LEFT_WHEN_ENLARGED = 4
 
@@ -36,7 +37,7 @@ class ScorePane(Pane):
         evaluation = board.seen.evaluation if board else None
         if board is None or evaluation is None:
             self.caption(self.titled("Validation"))
-            self.want_rows(_FEWEST_CLASSES + _ROWS_AROUND_MATRIX)
+            self.want_rows(2 if self.screen.has_class("rounds") else _ROWS_WHEN_EMPTY)
             return notice("Validate a trained board to see its scores.", width, height)
         word = sample_word(board)
         source = "" if evaluation.source == word else evaluation.source
