@@ -9,7 +9,6 @@ from tuiconsole.commands.command import Choice
 from tuiconsole.commands.table import COMMANDS
 from tuiconsole.ui.cells import wrap
 from tuiconsole.ui.dialogue import Question
-from tuiconsole.ui.help import Page
 from tuiconsole.ui.keys import COMMAND_KEYS, CONSOLE_KEYS
 
 
@@ -68,12 +67,11 @@ async def test_the_status_line_follows_a_share_of_two_boards() -> None:
 async def test_help_lists_every_command(size: tuple[int, int]) -> None:
     async with console(size=size) as operator:
         operator.press("?")
-        await operator.sees("─ Help")
-        page, seen = operator.app.screen.query_one(Page), operator.screen
-        operator.app.animation_level = "none"
-        while (top := page.scroll_y) < page.max_scroll_y:
+        await operator.sees("─ Help", "validate")
+        operator.app.animation_level, seen = "none", operator.screen
+        while "Quit" not in (page := operator.screen):
             operator.press("space")
-            await operator.until(lambda top=top: page.scroll_y > top)
+            await operator.until(lambda page=page: operator.screen != page)
             seen += operator.screen
         wanted = ("CMD_SHARE_WEIGHTS", "Mark all", "Quit", *(c.name for c in COMMANDS))
         assert [text for text in wanted if text not in seen] == []

@@ -16,6 +16,7 @@ from tuiconsole.ui.cells import (
     ink,
     meter,
     muted,
+    notice,
     spread,
     width_of,
     window_around,
@@ -35,6 +36,9 @@ _OUTSIDE = "not in the rounds"
 class RoundsPane(Pane):
     def draw(self, width: int, height: int) -> list[Row]:
         control, enlarged = self.fleet.control, self.has_class("enlarged")
+        if not control.rows:
+            self.caption("Rounds", _hints(control))
+            return notice("No round has begun.", width, height)
         single = any(seat.layer is not None for seat in control.rows)
         title = ("Rounds", control.title, "single layer" if single else "")
         self.caption(" · ".join(filter(None, title)), _hints(control))
