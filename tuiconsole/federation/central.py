@@ -67,7 +67,7 @@ class Central(Team):
 
     async def ready(self, member: Member) -> None:
         if member.adrift:
-            await self.put_back(member, replace(member.state, numbers=self.shared.raw))
+            await self.put_back(member, self.kept(member))
             self._held[member] = self.shared.tag
         if self._holds(member):
             try:
@@ -88,7 +88,10 @@ class Central(Team):
         # New weights clear the momentum, so only a board that will get none needs its own.
         keeps = self._holds(member)
         momentum = await read_momentum(member.board) if keeps else b""
-        return replace(member.state, numbers=self.shared.raw), momentum
+        return self.kept(member), momentum
+
+    def kept(self, member: Member) -> State:
+        return replace(member.state, numbers=self.shared.raw)
 
     async def replace_weights(self, weights: Weights) -> None:
         self.shared.replace(weights)

@@ -62,9 +62,15 @@ class Team(ABC):
     def bytes_a_round(self) -> float:
         """Of weights, on each board's link."""
 
+    def kept(self, member: Member) -> State:
+        """The whole state from which a board goes on, without asking it."""
+        return member.state
+
     async def checkpoint(self, done: int) -> Checkpoint:
         found = await self.roster.attend(self.state_of)
-        states = {m.board.id: found[m][0] if m in found else m.state for m in self.roster.members}
+        states = {
+            m.board.id: found[m][0] if m in found else self.kept(m) for m in self.roster.members
+        }
         momentum = {m.board.id: kept for m, (_, kept) in found.items() if kept}
         behind = {m.board.id: m.done for m in self.roster.members if m not in found}
         return Checkpoint(
