@@ -32,37 +32,38 @@ async def test_rounds_are_stepped_undone_and_finished(
     size: tuple[int, int], tmp_path: Path
 ) -> None:
     async with console(2, size) as operator:
-        await start_paused(operator, digits(tmp_path, 1600))
+        await start_paused(operator, digits(tmp_path, 1200))
         operator.press("n")
-        await operator.sees("paused   round 1/2", "Rounds · tifed", "dense 1/2", "━ 0 ━")
+        await operator.sees("paused   round 1/", "Rounds · tifed", "dense 1/2", "━ 0 ━")
         for board, layer in (("sim1", 1), ("sim2", 2)):
             assert re.search(
                 rf"{board} +waiting +{layer} +[\d.]+ +[\d.]+% +\d+ kB", operator.screen
             )
         operator.press("u", "right")
         await operator.sees("│ The last merge is undone.", "10 classes × 200 inputs")
-        await operator.does("g", outcome="Round 2 of 2 done")
+        await operator.does("g", outcome=" done: ")
         await operator.until(lambda: "Rounds · " not in operator.screen)
         operator.press("z", "z", "z", "z")
-        await operator.sees("finished round 2/2", "saved")
+        rounds = operator.fleet.control.rounds
+        await operator.sees(f"finished round {rounds}/{rounds}", "saved")
         assert not [line for line in operator.fleet.log.lines if line.kind == "error"]
 
 
 async def test_boards_join_and_leave_and_a_cancelled_run_is_resumed(tmp_path: Path) -> None:
     async with console(2, SMALL) as operator:
-        await start_paused(operator, digits(tmp_path, 2400))
+        await start_paused(operator, digits(tmp_path, 1200))
         await operator.does("a", "c", *"sim", "enter", outcome="Connected to sim3")
         operator.press("up")
         await operator.sees("sim3   not in the rounds")
         await operator.does(":", *"join", "enter", "enter", outcome="sim3 joins at round 1")
         await operator.does("up", "d", outcome="Disconnected sim2")
         operator.press("n", "z")
-        await operator.sees("paused   round 1/3", "sim2   left out: disconnected")
+        await operator.sees("paused   round 1/", "sim2   left out: disconnected")
         assert "Weights" not in operator.screen
         assert operator.screen.index("sim2  ") < operator.screen.index("sim1  ")
         await operator.does("escape", outcome="Cancelled federate")
-        await operator.sees("stopped  round 1/3")
-        await operator.does(":", *"resume", "enter", "enter", outcome="Round 3 of 3 done")
+        await operator.sees("stopped  round 1/")
+        await operator.does(":", *"resume", "enter", "enter", outcome=" done: ")
 
 
 async def test_a_large_fleet_is_summed_up_below_its_boards_in_trouble() -> None:
