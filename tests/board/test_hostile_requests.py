@@ -3,10 +3,12 @@
 import random
 import zlib
 
+import numpy as np
 import pytest
 from gradient_check import examples, random_network
-from helpers import RawPort, takes, tiny
+from helpers import RawPort, small_tifed, takes, tiny
 
+from tuiconsole.api import Labelled
 from tuiconsole.wire import messages as wire
 from tuiconsole.wire.frames import Frame, unpack
 
@@ -40,16 +42,21 @@ def share(central, peripheral, peer, dice):
     peripheral.ask(wire.Stop())
 
 
-@pytest.mark.parametrize("name", ["posture", "posture-sgd", "cpd"])
+@pytest.mark.parametrize("name", ["posture", "posture-sgd", "cpd", "tifed"])
 async def test_altered_models_states_shares_and_requests_never_stop_a_board(fleet, name):
     dice = random.Random(name)
     ending = ("cross-entropy", "softmax", False)
-    model = random_network(name, ending, "relu", dice) if name == "cpd" else tiny(name)
+    if name == "tifed":
+        model, data = small_tifed(input=[4]), Labelled(np.eye(4, dtype=np.uint8) * 200, range(4))
+    elif name == "cpd":
+        data = examples(model := random_network(name, ending, "relu", dice), 5)
+    else:
+        model = tiny(name)
     boards = await fleet.add_simulated(2)
     states = []
     for seed, board in enumerate(boards):
         await board.select_model(model)
-        await board.train(examples(model, 5) if model.input else takes(model, 2, seed))
+        await board.train(data if model.input else takes(model, 2, seed))
         states.append(await board.connection.get(wire.Part.STATE))
         await board.disconnect()
     ports = a, b = [RawPort(process) for process in fleet.simulated]
@@ -59,6 +66,10 @@ async def test_altered_models_states_shares_and_requests_never_stop_a_board(flee
         wire.Feed(wire.Job.TRAIN, 1, True, bytes(960)),
         wire.Show(wire.Job.TRAIN, True, 3, bytes(1200)),
         wire.Show(wire.Job.VALIDATE, False, 2, bytes(3000)),
+        wire.Show(wire.Job.KEEP, True, 10, bytes(50)),
+        wire.Learn(2, 7, True, bytes([1, 0, 0, 0] * 2)),
+        *(wire.Put(part, 0, bytes(200)) for part in (wire.Part.WEIGHTS, wire.Part.MOMENTUM)),
+        *(wire.Adopt(1, True, 0), wire.Conclude()),
         *(wire.Get(part, 0) for part in wire.Part),
         *(wire.GetHeat(0, 9, 9, 0), wire.GetScore(), wire.Forget(boards[1].number)),
     ]
@@ -70,7 +81,7 @@ async def test_altered_models_states_shares_and_requests_never_stop_a_board(flee
         elif step % 3 == 1:
             commit(a, wire.Part.STATE, mutated(states[0], dice))
         share(*dice.choice([(a, b, boards[1].number), (b, a, boards[0].number)]), dice)
-        for use in dice.sample(uses, 5):
+        for use in dice.sample(uses, 8):
             a.next_id += 1
             payload = mutated(use.encode(), dice) if dice.random() < 0.3 else use.encode()
             assert a.exchange(Frame(use.code, a.next_id, payload).encode())
