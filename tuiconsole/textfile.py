@@ -44,13 +44,13 @@ def decode(raw: bytes) -> str:
 
 def _characters(raw: bytes) -> str:
     # UTF-16 without a byte-order mark can be valid UTF-8, but is full of NULs.
-    if b"\0" not in raw:
+    # A logger that loses power leaves some at the end only.
+    if b"\0" not in (written := raw.rstrip(b"\0")):
         with suppress(UnicodeDecodeError):
-            return raw.decode()
+            return written.decode()
 
-    from charset_normalizer import (
-        from_bytes,
-    )  # Slow to import, and UTF-8 does without it.
+    # Slow to import, and UTF-8 does without it.
+    from charset_normalizer import from_bytes
 
     matches = from_bytes(raw, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
     # Short Latin texts fit several code pages equally well, and the Western one is the commonest.

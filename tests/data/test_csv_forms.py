@@ -3,6 +3,7 @@ import re
 import numpy as np
 import pytest
 
+from tuiconsole.data import lines
 from tuiconsole.data.folder import read_recordings
 from tuiconsole.errors import InputError
 
@@ -38,6 +39,9 @@ FORMS = {
     "trailing delimiters": CLEAN.replace("\n", ",\n"),
     "repeated header": CLEAN.replace("\n1020", f"\n{HEADER}\n1020"),
     "units row": f"{HEADER}\nms,g,g,g\n{BODY}",
+    "cut short": CLEAN + "1040,0.2",
+    "cut in a number": CLEAN + "1040,0.2,0,-",
+    "no last line end": CLEAN.rstrip(),
     "upper case": CLEAN.upper(),
     "spellings": f"Time [ms],Accelerometer X (g),a_y,z-axis acceleration\n{BODY}",
     "full-width brackets": f"time,accX\uff08g\uff09,accY,accZ\n{BODY}",
@@ -58,6 +62,23 @@ def test_a_saved_form_reads_like_the_clean_file(tmp_path, form, encoding):
     dataset = read_recordings(tmp_path)
     assert (dataset.channels, dataset.rate_hz) == (("accX", "accY", "accZ"), 50)
     assert [recording.samples.tolist() for recording in dataset.recordings] == [VALUES]
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_the_size_of_a_block_changes_nothing(tmp_path, monkeypatch, form):
+    monkeypatch.setattr(lines, "BLOCK_CHARACTERS", 9)
+    (tmp_path / "walk.1.csv").write_text(FORMS[form], "utf-8")
+    assert [each.samples.tolist() for each in read_recordings(tmp_path).recordings] == [VALUES]
+
+
+def test_a_logger_may_leave_zeros_at_the_end(tmp_path):
+    (tmp_path / "walk.1.csv").write_text(CLEAN + "1040,0" + "\0" * 500)
+    assert read_recordings(tmp_path).recordings[0].samples.tolist() == VALUES
+
+
+def test_columns_that_are_not_read_are_named(tmp_path):
+    (tmp_path / "walk.1.csv").write_text(with_column("heat", "21"))
+    assert "(heat): walk.1.csv" in str(read_recordings(tmp_path).notes)
 
 
 def test_units_survive_a_windows_code_page(tmp_path):
@@ -82,7 +103,9 @@ def test_units_survive_a_windows_code_page(tmp_path):
         ("0,0,0,1", "time runs backwards"),
     ],
 )
-def test_a_bad_row_is_named_by_file_and_line(tmp_path, row, cause):
+@pytest.mark.parametrize("block", [30, 1000])
+def test_a_bad_row_is_named_by_file_and_line(tmp_path, monkeypatch, block, row, cause):
+    monkeypatch.setattr(lines, "BLOCK_CHARACTERS", block)
     (tmp_path / "walk.1.csv").write_text(f"Title\n{CLEAN}\n{row}\n1060,0,0,1\n")
     with pytest.raises(InputError, match=f"walk.1.csv, line 7: .*{cause}"):
         read_recordings(tmp_path)

@@ -200,3 +200,9 @@ def test_align():
         align(test, ["a", "b"])
     with pytest.raises(InputError, match="no column for r"):
         align(test, Examples(test.x, None, (), (), ("p", "r")))
+
+
+@pytest.mark.parametrize("units", ["-,$,", "kg,[cm],-"])
+def test_a_row_of_units_is_no_example(table, units):
+    data, _ = read_examples(table(f"a,b,species\n{units}\n1,2,cat\n3,4,dog\n"))
+    assert (data.x.tolist(), data.labels) == ([[1, 2], [3, 4]], ("cat", "dog"))

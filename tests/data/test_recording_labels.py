@@ -205,3 +205,8 @@ def test_a_last_number_that_may_be_cut_is_noted(tmp_path):
     rows = "".join(f"\n{row * 20},0.125" for row in range(20))
     (tmp_path / "press.1.csv").write_text(f"time,load{rows[:-1]}")
     assert "may be cut" in str(read_recordings(tmp_path).notes)
+
+
+def test_a_mistyped_label_is_noted(tmp_path):
+    (tmp_path / "study.csv").write_text(TABLE.replace("walk", "walk.", 1), "utf-8")
+    assert "label walk. has under 10 rows" in str(read_recordings(tmp_path).notes)

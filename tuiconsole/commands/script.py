@@ -9,7 +9,7 @@ from tuiconsole.commands.runner import Runner, complete
 from tuiconsole.commands.table import BY_NAME
 from tuiconsole.errors import InputError
 
-_WORD = re.compile(r"""["“]([^"”]*)["”]|'([^']*)'|(\S+)""")
+_WORD = re.compile(r"""["“„]([^"”“]*)["”“]|['\u2018]([^'\u2019]*)['\u2019]|(\S+)""")
 
 
 @dataclass(frozen=True)
@@ -56,9 +56,12 @@ def _step(number: int, words: list[str]) -> Step:
         close = difflib.get_close_matches(name, BY_NAME, 1)
         hint = f"did you mean `{close[0]}`?" if close else f"use one of: {', '.join(BY_NAME)}."
         raise InputError(f"unknown command '{words[0]}'; {hint}")
-    split = rest.index("on") if "on" in rest[:-1] else len(rest)
+    split = next((i for i, word in enumerate(rest[:-1]) if word.lower() == "on"), len(rest))
     boards = [name for word in rest[split + 1 :] for name in word.split(",") if name]
     command = BY_NAME[name]
     return Step(
-        number, command, complete(command, rest[:split]), [] if boards == ["all"] else boards
+        number,
+        command,
+        complete(command, rest[:split]),
+        [] if list(map(str.lower, boards)) == ["all"] else boards,
     )

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tuiconsole.data import limits
 from tuiconsole.data.columns import IMU_CHANNELS, TIME, Column, identify
-from tuiconsole.data.notes import printable
+from tuiconsole.data.notes import Notes, printable
 from tuiconsole.data.parts import Blame
 from tuiconsole.data.quantities import unit_named
 from tuiconsole.errors import InputError
@@ -25,12 +26,20 @@ class Headings:
     def has(self, channel: str) -> bool:
         return any(column.name == channel for column in self.columns)
 
-    def own_channels(self, is_measured: Callable[[int], bool]) -> list[str]:
-        channels = list(filter(self.has, IMU_CHANNELS)) or [
+    def own_channels(
+        self, is_measured: Callable[[int], bool], path: Path, notes: Notes
+    ) -> list[str]:
+        others = [
             printable(column.name)
             for index, column in enumerate(self.columns)
-            if column.name not in ("", TIME) and is_measured(index)
+            if column.name not in ("", TIME, *IMU_CHANNELS) and is_measured(index)
         ]
+        channels = list(filter(self.has, IMU_CHANNELS))
+        if channels and others:
+            notes.add(
+                f"Read only if a model names them as channels ({', '.join(others)[:200]})", path
+            )
+        channels = channels or others
         if not channels:
             raise self._error("no column holds sensor values")
         return channels
@@ -61,11 +70,11 @@ class Headings:
 def sensor_values(
     channels: Sequence[str], values: NDArray[np.float64], blame: Blame
 ) -> NDArray[np.float32]:
-    sound = np.abs(values) <= limits.MAX_MAGNITUDE
-    if not sound.all():
-        row, column = np.argwhere(~sound)[0]
+    most = limits.MAX_MAGNITUDE
+    if not -most <= values.min() <= values.max() <= most:
+        row, column = np.argwhere(~(np.abs(values) <= most))[0]
         value = values[row, column]
-        limit = f"past the limit of {limits.MAX_MAGNITUDE:,.0f}"
+        limit = f"past the limit of {most:,.0f}"
         cause = limit if np.isfinite(value) else "not a finite number"
         raise blame(int(row), f"{channels[column]} is {value:g}, {cause}")
     return values.astype(np.float32, order="C")

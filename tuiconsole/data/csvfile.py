@@ -29,7 +29,7 @@ def read_csv(
     """Reads `channels`, and possibly more. With None, the channels that the file has."""
     file = _CsvFile(path, options)
     file.table.mind_last_line(notes)
-    wanted = list(channels or file.headings.own_channels(file.is_measured))
+    wanted = list(channels or file.headings.own_channels(file.is_measured, path, notes))
     if witnesses := file.headings.witnesses(wanted):
         with suppress(InputError):
             return file.read(wanted + witnesses)

@@ -32,9 +32,9 @@ def split_cells(line: str, delimiter: str) -> list[str]:
     return cells
 
 
-def join_quoted_lines(lines: list[str]) -> None:
+def join_quoted_lines(text: str) -> str:
     """Moves the rest of a cell that spans lines up to its first, keeping the line numbers."""
-    opened = None
+    lines, opened = text.split("\n"), None
     for index, line in enumerate(lines):
         if line.count('"') % 2 == 0:
             continue
@@ -44,12 +44,12 @@ def join_quoted_lines(lines: list[str]) -> None:
             opened = None
         else:
             opened = index if _OPENS_CELL.search(line) else None
+    return "\n".join(lines)
 
 
-def find_header(lines: Sequence[str], is_known: Callable[[str], bool]) -> Header | None:
+def find_header(top: Sequence[str], is_known: Callable[[str], bool]) -> Header | None:
     """The row of words with the most known names, else the one above the widest row of numbers."""
     best, best_score = None, (0, 0, False)
-    top = lines[: SEARCHED_LINES + 1]
     for delimiter in _DELIMITERS:
         if delimiter == " " and best_score[0] > 1:
             break  # Otherwise a title that mentions the columns could outdo the real header.

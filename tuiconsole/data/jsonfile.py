@@ -55,7 +55,7 @@ def read_json(
         [sensor.units or "" for sensor in payload.sensors],
         lambda cause: InputError(f"{path}, in `sensors`: {cause}."),
     )
-    wanted = list(channels or headings.own_channels(lambda _: True))
+    wanted = list(channels or headings.own_channels(lambda _: True, path, notes))
     wanted += headings.witnesses(wanted)
     indices = list(map(headings.index, wanted))
 

@@ -37,7 +37,7 @@ def is_index(name: str) -> bool:
 
 def is_known(name: str) -> bool:
     """Whether a header is likely to hold this name."""
-    return role_key(name) in (*LABELS, "y") or identify(name).quantity is not None
+    return role_key(name) in (*LABELS, *LIKELY_LABELS, "y") or identify(name).quantity is not None
 
 
 def column_among(table: Table, names: Sequence[str]) -> int | None:

@@ -17,6 +17,7 @@ from tuiconsole.errors import InputError
 
 _TRAINING = ("train", "training")
 _TESTING = ("test", "testing")
+_FEWEST_ROWS = 10
 _NEITHER = ("val", "valid", "validation", "post-processing")
 
 
@@ -76,6 +77,7 @@ def sources_of(
     if not sources:
         raise InputError(f"{root} has no labelled rows; pass --read label=name or label=folder.")
     sources = _unify_letter_case(sources, notes)
+    _note_rare_labels(sources, notes)
     return sorted(
         sources,
         key=lambda s: (s.wearer, s.label, composed(s.readings.path.name), s.readings.path),
@@ -139,3 +141,13 @@ def _unify_letter_case(sources: list[Source], notes: Notes) -> list[Source]:
             notes.add(f"Label {source.label} was read as {label}", source.readings.path)
         unified.append(replace(source, label=label))
     return unified
+
+
+def _note_rare_labels(sources: Sequence[Source], notes: Notes) -> None:
+    rows: Counter[str] = Counter()
+    for source in sources:
+        rows[source.label] += len(source.readings.values)
+    for source in sources:
+        if rows[source.label] < _FEWEST_ROWS <= max(rows.values()):
+            what = f"The label {source.label} has under {_FEWEST_ROWS} rows, and may be mistyped"
+            notes.add(what, source.readings.path)

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count, islice
 from pathlib import Path
@@ -17,13 +17,14 @@ from tuiconsole.data.header import (
     join_quoted_lines,
     split_cells,
 )
+from tuiconsole.data.labels import MISSING
+from tuiconsole.data.lines import Lines
 from tuiconsole.data.notes import Notes
 from tuiconsole.data.numerals import decimal_mark, is_numeral, to_number
 from tuiconsole.errors import InputError
 from tuiconsole.textfile import read_text
 
 _SAMPLED_ROWS = 20
-_CHUNK_ROWS = 20_000
 # A spreadsheet's #DIV/0! is no comment. A pasted table may keep its Markdown fence.
 _COMMENT = re.compile(r"\s*(?:#(?![A-Z/0]+[!?]|N/A|##|\d)|```)")
 
@@ -52,19 +53,14 @@ class Table:
         self.path = path
         self._stated_mark = decimal_mark
         text = read_text(path, limits.MAX_FILE_BYTES)
-        self._ends_in_line = not text.endswith(("\n", "\x1a"))
         self._has_quotes, self._has_hashes = '"' in text, "#" in text
-        self._lines = text.split("\n")
-        del text
-        while self._lines and not self._lines[-1].rstrip("\x1a"):  # DOS ends with Ctrl-Z.
-            self._lines.pop()
-        if self._lines:
-            self._lines[-1] = self._lines[-1].rstrip("\x1a")
         if self._has_quotes:
-            join_quoted_lines(self._lines)
-        if not any(map(str.strip, self._lines)):
+            text = join_quoted_lines(text)
+        self._lines = Lines(text)
+        if not any(line.strip() for _, line in self._lines.numbered(0)):
             raise InputError(f"{path} is empty.")
-        header = find_header(self._lines, is_known)
+        top = islice(self._lines.numbered(0), SEARCHED_LINES + 1)
+        header = find_header([line for _, line in top], is_known)
         if header is None:
             raise InputError(
                 f"{path} has no header, such as timestamp,accX,accY,accZ or width,height,label, "
@@ -76,8 +72,11 @@ class Table:
         self._start = header.line
         self.units = ("",) * len(self.names)
         line, cells = next(self._rows(), (0, []))
-        says_units = any(map(is_unit, cells)) or set(cells) - {""} == {"-"}
-        if says_units and not any(map(is_numeral, cells)):
+        if (
+            cells
+            and not any(map(is_numeral, cells))
+            and (any(map(is_unit, cells)) or not any(map(_stands_for_value, filter(None, cells))))
+        ):
             self.units, self._start = tuple(cells), line
         if next(self._rows(), None) is None:
             raise InputError(f"{path} has no rows below its header on line {header.line}.")
@@ -100,16 +99,16 @@ class Table:
 
     def mind_last_line(self, notes: Notes) -> None:
         """A logger that loses power stops within a line, which is then of no use."""
-        if not self._ends_in_line:
+        if not self._lines.last_is_open:
             return
-        start = max(self._start, len(self._lines) - _SAMPLED_ROWS)
+        start = max(self._start, self._lines.count - _SAMPLED_ROWS)
         *above, (line, last) = list(self._rows(start)) or [(0, [])]
-        if line < len(self._lines) or not above or len(last) > len(self.names):
+        if line < self._lines.count or not above or len(last) > len(self.names):
             return
         ends = [cells[-1] for _, cells in above]
         numeric = all(map(is_numeral, ends))
         if all(ends) and not (is_numeral(last[-1]) if numeric else last[-1]):
-            self._lines.pop()
+            self._lines.drop_last()
             notes.add("The last line is cut short, and was passed over", self.path)
         elif numeric and len(ends) > _SAMPLED_ROWS / 2:
             *decimals, own = (len(re.sub(r"^[^.,]*", "", end)) for end in (*ends, last[-1]))
@@ -121,16 +120,14 @@ class Table:
     ) -> tuple[NDArray[np.float64], dict[int, Words]]:
         """Rows x `columns`, all finite, and the columns of `texts`."""
         mark = self._decimal_mark(columns)
-        numbers = np.empty((len(self._lines) - self._start, len(columns)))
+        numbers = np.empty((self._lines.count - self._start, len(columns)))
         codes = np.empty((len(texts), len(numbers)), np.intp)
         seen = [defaultdict[str, int](count().__next__) for _ in texts]
         done = 0
-        # In chunks, so that one odd line does not send a large file down the slow path.
-        for start in range(self._start, len(self._lines), _CHUNK_ROWS):
-            stop = start + _CHUNK_ROWS
-            values, words = self._parse_plain(
-                self._lines[start:stop], columns, texts, mark
-            ) or self._parse_cell_by_cell(start, stop, columns, texts, mark)
+        # In blocks, so that one odd line does not send a large file down the slow path.
+        for first, lines in self._lines.blocks(self._start):
+            parsed = self._parse_plain(lines, columns, texts, mark)
+            values, words = parsed or self._parse_cell_by_cell(first, lines, columns, texts, mark)
             rows = slice(done, done := done + len(values))
             numbers[rows] = values
             for own, places, cells in zip(codes, seen, words, strict=True):
@@ -138,15 +135,16 @@ class Table:
         found = zip(texts, seen, codes, strict=True)
         return numbers[:done], {c: Words(list(names), own[:done]) for c, names, own in found}
 
-    def _rows(self, start: int = 0, stop: int | None = None) -> Iterator[tuple[int, list[str]]]:
+    def _rows(self, below: int = 0) -> Iterator[tuple[int, list[str]]]:
+        return self._split(self._lines.numbered(below or self._start))
+
+    def _split(self, lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, list[str]]]:
         """Line numbers and cells, padded to the header's width."""
-        start = start or self._start
         names = list(self.names)
-        for index in range(start, min(stop or len(self._lines), len(self._lines))):
-            line = self._lines[index]
+        for number, line in lines:
             cells = split_cells(line, self._delimiter)
             if cells and cells != names and not _COMMENT.match(line):
-                yield index + 1, cells + [""] * (len(names) - len(cells))
+                yield number, cells + [""] * (len(names) - len(cells))
 
     def _decimal_mark(self, columns: Sequence[int]) -> str:
         if self._stated_mark:
@@ -154,7 +152,7 @@ class Table:
         if self._delimiter == "," and not self._has_quotes:
             return "."
         telltale = '"' if self._delimiter == "," else ","
-        if not any(telltale in line for line in islice(self._lines, self._start, None)):
+        if not any(telltale in "".join(lines) for _, lines in self._lines.blocks(self._start)):
             return "."
         mark = decimal_mark(cells[column] for _, cells in self._rows() for column in columns)
         if mark is not None:
@@ -211,15 +209,15 @@ class Table:
         return (values, words) if np.isfinite(values).all() and not quoted else None
 
     def _parse_cell_by_cell(
-        self, start: int, stop: int, columns: Sequence[int], texts: Sequence[int], mark: str
+        self, first: int, lines: list[str], columns: Sequence[int], texts: Sequence[int], mark: str
     ) -> _Parsed:
         values = []
         words: list[list[str]] = [[] for _ in texts]
         width = len(self.names)
         # A row may leave out a closing remark, but a lost number would shift the others.
         fewest = width if self.is_numeric(width - 1) and self._delimiter != " " else 0
-        for line, cells in self._rows(start, stop):
-            written = self._lines[line - 1].count(self._delimiter) + 1
+        for line, cells in self._split(enumerate(lines, first)):
+            written = lines[line - first].count(self._delimiter) + 1
             if len(cells) > width or written < fewest:
                 raise InputError(
                     f"{self.path}, line {line}: the header has {width} cells, "
@@ -242,3 +240,8 @@ class Table:
                 return number
             cause = f"holds {cell[:40]!r}, which is not a finite number"
         raise InputError(f"{self.path}, line {line}: column {self.names[column]!r} {cause}.")
+
+
+def _stands_for_value(cell: str) -> bool:
+    """NaN, #DIV/0! or a date is a bad row; `-`, `kg` and `$` are units."""
+    return cell.lower() in MISSING or cell[0] == "#" or cell.lstrip("+-")[:1].isdigit()

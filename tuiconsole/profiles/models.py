@@ -2,6 +2,7 @@
 
 import itertools
 import tomllib
+import unicodedata
 import zlib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -116,7 +117,7 @@ class Model(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=Tru
     def label_index(self, label: str) -> int:
         if label in self.labels:
             return self.labels.index(label)
-        alike = [i for i, known in enumerate(self.labels) if known.casefold() == label.casefold()]
+        alike = [i for i, known in enumerate(self.labels) if _folded(known) == _folded(label)]
         if len(alike) != 1:
             raise InputError(f"Unknown label '{label}': the model has {', '.join(self.labels)}.")
         return alike[0]
@@ -202,6 +203,11 @@ def parse_settings(assignments: Sequence[str]) -> dict[str, Any]:
         except tomllib.TOMLDecodeError:
             settings[key.strip()] = value.strip()
     return settings
+
+
+def _folded(label: str) -> str:
+    """macOS may write an accent apart from its letter."""
+    return unicodedata.normalize("NFC", label).casefold()
 
 
 def _family(table: dict[str, Any]) -> tuple[str, dict[str, Any]]:
