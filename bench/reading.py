@@ -20,7 +20,7 @@ from tuiconsole.api import read_recordings
 
 CHANNELS = ("accX", "accY", "accZ", "gyrX", "gyrY", "gyrZ")
 UNITS = ("g",) * 3 + ("deg/s",) * 3
-# The limit on one file leaves room for three times MotionSense.
+# One table of ten times MotionSense would pass the limit on a file.
 CASES = (("csv", 1), ("csv", 10), ("json", 1), ("json", 10), ("table", 1), ("table", 3))
 
 
