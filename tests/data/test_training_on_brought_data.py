@@ -24,6 +24,12 @@ def test_an_export_is_learned_and_scored_on_its_own_test_set(tmp_path):
     assert np.sum(result["confusion"], axis=1)[0] == 0
     assert "lacks these labels: testing" in done.stderr
 
+    lines = [f"{verb} {tmp_path}/export" for verb in ("train", "validate")]
+    *_, scored, _ = objects(call("run", "-", "--sim", 1, "--json", stdin="\n".join(lines)))
+    assert scored["scores"]["sim1"]["accuracy"] == 1
+    refused = call("run", "-", "--sim", 1, stdin=f"train sitting\n{lines[0]}")
+    assert (refused.returncode, "line 2" in refused.stderr) == (2, True)
+
 
 def test_the_option_that_a_message_names_works_on_show_and_train(tmp_path):
     rows = [f"{x},{y},{z},{name}" for name in ("rest", "shake") for x, y, z in motion(name)]

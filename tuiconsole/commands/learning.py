@@ -82,8 +82,7 @@ async def train(call: Call) -> Outcome:
         )
         source = f"the {call.boards[0].sensor}"
     else:
-        await _fit_new_networks(call, source)
-        lesson = await _read(call, source, to_test=False)
+        lesson = await _read_to_learn(call, source)
         hands = dict(zip(call.boards, lesson.deal(len(call.boards), None, model.seed), strict=True))
         await _on_each(
             call, lambda board, progress: board.train(lesson.pick(hands[board]), progress)
@@ -190,6 +189,24 @@ def _brief(score: Evaluation) -> str:
 
 def is_path(source: str) -> bool:
     return "/" in source or Path(source).expanduser().exists()
+
+
+async def _read_to_learn(call: Call, source: str) -> Lesson:
+    """Boards with nothing to lose take the labels and channels of recordings that do not fit."""
+    await _fit_new_networks(call, source)
+    try:
+        return await _read(call, source, to_test=False)
+    except InputError:
+        model = call.boards[0].model
+        if model.input or any(b.trained or b.model.differences(model) for b in call.boards):
+            raise
+    path = Path(source).expanduser()
+    fitted, lesson, _ = await asyncio.to_thread(lessons.fit_model, model, path, None, {})
+    await together(board.select_model(fitted) for board in call.boards)
+    taken = f"The model took the data's labels and channels: {', '.join(fitted.labels)}"
+    for note in (*lesson.notes, f"{taken}; {', '.join(fitted.channels)}"):
+        call.note(note)
+    return lesson
 
 
 async def _fit_new_networks(call: Call, source: str) -> None:
