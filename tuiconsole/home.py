@@ -18,18 +18,18 @@ def home() -> Path:
     return Path(os.environ.get("TUICONSOLE_HOME") or platformdirs.user_data_dir("tuiconsole"))
 
 
-def write_whole(path: Path, content: bytes) -> None:
-    """Leaves the old file or the new one, whatever happens. Only the owner can read it."""
+def write_whole(path: Path, content: bytes, mode: int = 0o600) -> None:
+    """Leaves the old file or the new one, whatever happens. By default only its owner reads it."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}{DRAFT}")
     try:
         try:
             # Where a file can be written before it has a name, not even a draft is ever half done.
-            descriptor = os.open(path.parent, os.O_TMPFILE | os.O_WRONLY, 0o600)
+            descriptor = os.open(path.parent, os.O_TMPFILE | os.O_WRONLY, mode)
             with _written(descriptor, content):
                 os.link(f"/proc/self/fd/{descriptor}", draft, src_dir_fd=descriptor)
         except (AttributeError, OSError):
-            with _written(os.open(draft, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600), content):
+            with _written(os.open(draft, os.O_CREAT | os.O_EXCL | os.O_WRONLY, mode), content):
                 pass
         draft.replace(path)
     finally:

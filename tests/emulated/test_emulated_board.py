@@ -86,7 +86,7 @@ def test_the_librarys_examples_compile_and_link_by_themselves(tmp_path):
         f"template <class... T> void {name}(T...) {{}}" for name in ("begin", "print", "println")
     )
     (tmp_path / "Arduino.h").write_text(
-        f"#pragma once\nstruct {{ {' '.join(calls)} }} static Serial;"
+        f"#pragma once\nstruct {{ {' '.join(calls)} int read() {{ return -1; }} }} static Serial;"
     )
     (tmp_path / "main.cpp").write_text("void setup(); void loop(); int main() { setup(); loop(); }")
     compiler = ["arm-none-eabi-g++", "-std=c++11", "-Os", "-Wall", "-Wextra", "-Werror", "-mthumb"]

@@ -15,6 +15,7 @@ from tuiconsole.cli import (
     keys,
     listings,
     quantise,
+    runs,
     screen,
     training,
 )
@@ -32,7 +33,7 @@ app.default(screen.console)
 for command in (
     *(screen.demo, training.train, training.resume, headless.run, headless.sim, headless.bench),
     *(listings.scan, listings.profiles, firmware.build, firmware.flash, doctor.doctor),
-    *(quantise.quantise, keys.app, data.app),
+    *(runs.app, runs.export, quantise.quantise, keys.app, data.app),
 ):
     app.command(command)
 

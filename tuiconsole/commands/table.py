@@ -5,7 +5,7 @@ from collections.abc import Callable
 from tuiconsole.boards import backups
 from tuiconsole.boards.board import Board
 from tuiconsole.boards.fleet import Fleet
-from tuiconsole.commands import federating, firmware, learning, plain, upkeep
+from tuiconsole.commands import federating, firmware, learning, past_runs, plain, upkeep
 from tuiconsole.commands.command import ALL, SENSOR, Argument, Command, Scope
 
 _FOLDER = "the path of recordings or examples"
@@ -135,6 +135,27 @@ COMMANDS = (
         (Argument("RUN", "Resume", federating.unfinished_choices, "", "a run's folder"),),
         scope=Scope.NONE,
         applies=lambda fleet: not fleet.control.running,
+    ),
+    Command(
+        "load",
+        "Put a run's checkpoint onto the board, after keeping a backup",
+        past_runs.load,
+        (
+            Argument("RUN|latest", "Load", past_runs.run_choices, None, "a run's folder"),
+            Argument("ROUND|best|last", "Round", past_runs.round_choices, "last"),
+        ),
+    ),
+    Command(
+        "export",
+        "Write a run's report (.html), metrics (.csv) or weights (.npz, .h)",
+        past_runs.export,
+        (
+            Argument("RUN|latest", "Export", past_runs.run_choices, None, "a run's folder"),
+            Argument("FILE", "To", past_runs.file_choices, None, "a path"),
+            Argument("ROUND|best|last", "Round", past_runs.round_choices, ""),
+        ),
+        scope=Scope.NONE,
+        applies=lambda fleet: True,
     ),
     Command(
         "select training mode",

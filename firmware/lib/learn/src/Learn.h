@@ -8,6 +8,7 @@
 #include "learn/features.h"
 #include "learn/kernels.h"
 #include "learn/network.h"
+#include "learn/predictors.h"
 #include "learn/random.h"
 #include "learn/ridge.h"
 #include "learn/softmax_readout.h"

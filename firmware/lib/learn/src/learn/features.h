@@ -20,6 +20,9 @@ enum ChannelKind : uint8_t {
   kMagnetometer = 3,   // microtesla
 };
 
+// Brings each kind of channel near the range of an accelerometer's.
+constexpr float kKindScales[] = {1.0f, 1.0f, 0.01f, 0.02f};
+
 enum class FeatureSet : uint8_t {
   kRaw = 0,      // mean and deviation of each channel, in the sensor's units
   kPosture = 1,  // the same on a fixed scale

@@ -6,9 +6,6 @@
 namespace node {
 namespace {
 
-// Brings each kind of channel near the range of an accelerometer's.
-constexpr float kKindScales[] = {1.0f, 1.0f, 0.01f, 0.02f};
-
 float for_channel(Bytes floats, size_t channel) {
   float value;
   memcpy(&value, floats.data + (floats.size > sizeof value ? channel * sizeof value : 0),
@@ -71,8 +68,8 @@ const float* NetworkLearner::prepare(const float* values) {
   const size_t channels = alike ? 1 : settings_.channels;
   for (size_t c = 0; c < channels; ++c) {
     const float offset = for_channel(settings_.input_offset, c);
-    const float scale =
-        for_channel(settings_.input_scale, c) * kKindScales[kinds_.size > 0 ? kinds_.data[c] : 0];
+    const float scale = for_channel(settings_.input_scale, c) *
+                        learn::kKindScales[kinds_.size > 0 ? kinds_.data[c] : 0];
     for (size_t i = c; i < count; i += channels) input[i] = (values[i] - offset) * scale;
   }
   return input;
