@@ -150,7 +150,9 @@ async def test_a_file_is_ordinary_and_never_replaced_unasked(tmp_path):
     out = tmp_path / "weights.bin"
     out.write_text("mine")
     arguments = ("export", "--out", out, "--format", "npz", "--round", "1", "--json")
-    assert call(*arguments).returncode == 2 and out.read_text() == "mine"
+    with pytest.raises(InputError, match="already there"):
+        await written([], out, kind="npz")
+    assert out.read_text() == "mine"
     assert objects(call(*arguments, "--force"))[0]["round"] == np.load(out)["round"] == 1
     os.umask(mask := os.umask(0))
     assert stat.S_IMODE(out.stat().st_mode) == 0o666 & ~mask

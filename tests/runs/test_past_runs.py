@@ -8,6 +8,7 @@ import pytest
 from helpers import call, hashes, objects, small_tifed, takes, tiny, write_images
 from past_runs import cut_short, edit, run_of, to_earliest_form
 
+from tuiconsole.cli import runs as cli
 from tuiconsole.errors import InputError
 from tuiconsole.federation.plan import Plan
 from tuiconsole.federation.rounds import train
@@ -23,7 +24,7 @@ def digest(snapshot):
     return sha256(snapshot.weights).hexdigest()
 
 
-async def test_every_run_is_listed_whatever_the_others_are():
+async def test_every_run_is_listed_whatever_the_others_are(capsys):
     good = await run_of(tiny(), rounds=3)
     names = ("old", "cut", "held", "newer", "empty", "wrong")
     old, cut, held, newer, empty, wrong = (shutil.copytree(good, good.with_name(n)) for n in names)
@@ -44,7 +45,8 @@ async def test_every_run_is_listed_whatever_the_others_are():
         **dict.fromkeys(("newer", "empty", "wrong"), ("unreadable", 0)),
     }
     assert "newer tuiconsole" in entries["newer"].problem
-    assert len(call("runs").stdout.splitlines()) == 8
+    cli.listing()
+    assert len(capsys.readouterr().out.splitlines()) == 8
 
 
 async def test_any_value_in_any_place_is_read_or_refused():
@@ -63,14 +65,16 @@ async def test_any_value_in_any_place_is_read_or_refused():
         path.write_text(whole)
 
 
-async def test_a_comparison_shows_what_differs():
+async def test_a_comparison_shows_what_differs(capsys):
     first, second = await run_of(tiny(), rounds=2), await run_of(tiny(neurons=5), rounds=2)
-    (compared,) = objects(call("runs", "compare", first, second.name[-8:].lstrip("-"), "--json"))
+    (compared,) = objects(call("runs", "compare", first, second.name[-10:], "--json"))
     assert compared["differing"] == {"model.echo_state.neurons": ["3", "5"]}
     to_earliest_form(first)
-    shown = call("runs", "compare", first, second).stdout
-    assert "Balanced accuracy on the sensor" in shown and "round 1" in shown
-    assert "(best)" in call("runs", "show", second).stdout
+    cli.compare(first.name, second.name)
+    shown = capsys.readouterr().out
+    assert "Sensor: balanced accuracy" in shown and "round 1" in shown
+    cli.show()
+    assert "(best)" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize("name", ["posture", "posture-sgd", "tifed"])

@@ -49,7 +49,7 @@ def show(run: str | None = None, /, *, json: Json = False) -> None:
         run: Its folder, or a part of its name. By default, the newest.
     """
     history = History(run)
-    kept, best = list(history.run.checkpoints()), history.run.best_round()
+    kept, best = list(history.run.checkpoints()), history.best
     rounds = ", ".join(f"{done}{' (best)' * (done == best)}" for done in kept) or "none"
     parts = [
         f"Run {history.entry.name}, in {history.entry.folder}",

@@ -18,6 +18,10 @@ from tuiconsole.runs.snapshot import BEST, LAST, Snapshot
 from tuiconsole.wording import size
 
 
+def has_weights(file: str) -> bool:
+    return not file.lower().endswith(".csv")
+
+
 def run_choices(fleet: Fleet, boards: Sequence[Board], picked: Sequence[str]) -> list[Choice]:
     return [
         Choice(entry.name, ", ".join(filter(None, (entry.model, entry.state, entry.score))))
@@ -26,11 +30,15 @@ def run_choices(fleet: Fleet, boards: Sequence[Board], picked: Sequence[str]) ->
 
 
 def round_choices(fleet: Fleet, boards: Sequence[Board], picked: Sequence[str]) -> list[Choice]:
-    if picked[1:] and picked[1].lower().endswith(".csv"):
+    if picked[1:] and not has_weights(picked[1]):
         return []
-    run = _history(picked[0]).run
-    best = [] if (done := run.best_round()) is None else [Choice(BEST, f"round {done}")]
-    return [Choice(LAST), *best, *(Choice(str(done)) for done in reversed(run.checkpoints()))]
+    history = _history(picked[0])
+    best = [] if history.best is None else [Choice(BEST, f"round {history.best}")]
+    return [
+        Choice(LAST),
+        *best,
+        *(Choice(str(done)) for done in reversed(history.run.checkpoints())),
+    ]
 
 
 def file_choices(fleet: Fleet, boards: Sequence[Board], picked: Sequence[str]) -> list[Choice]:

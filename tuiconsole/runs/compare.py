@@ -18,6 +18,9 @@ class Chart(NamedTuple):
     first: int
     last: int
 
+    def across(self, done: int) -> float:
+        return (done - self.first) / max(1, self.last - self.first)
+
     def tick(self, height: float) -> str:
         return self.measure.written(self.low + height * (self.high - self.low))
 
@@ -48,13 +51,11 @@ def charts(histories: Sequence[History]) -> list[Chart]:
 
 def _chart(measure: Measure, curves: Mapping[int, list[tuple[int, float]]]) -> Chart:
     rounds, values = zip(*(point for curve in curves.values() for point in curve), strict=True)
-    first, last = min(rounds), max(rounds)
     if measure.is_fraction:
         low, high = min(0.8, min(values) * 5 // 1 / 5), max(1, *values)
     else:
         low, high = min(0, *values), max(0, *values) or 1
-    lines = {
-        at: [((done - first) / max(1, last - first), (v - low) / (high - low)) for done, v in curve]
-        for at, curve in curves.items()
-    }
-    return Chart(measure, lines, low, high, first, last)
+    chart = Chart(measure, {}, low, high, min(rounds), max(rounds))
+    for at, curve in curves.items():
+        chart.lines[at] = [(chart.across(done), (v - low) / (high - low)) for done, v in curve]
+    return chart

@@ -37,7 +37,9 @@ def export(
     if out.exists() and not out.is_file():
         raise InputError(f"{out} is not a regular file.")
     if out.exists() and not overwrite:
-        raise InputError(f"{out} is already there; choose another name, or export with --force.")
+        raise InputError(
+            f"{out} is already there; choose another name, or use `tuiconsole export --force`."
+        )
     histories = [History(name) for name in runs] or [History()]
     result: dict[str, object] = {"file": str(out), "format": kind}
     result["runs"] = [history.entry.name for history in histories]

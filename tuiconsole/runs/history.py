@@ -25,11 +25,11 @@ class Measure(NamedTuple):
 
 
 MEASURES = (
-    Measure("balanced_accuracy", "Balanced accuracy on the sensor", True),
-    Measure("validation", "Balanced accuracy on the validation data", True),
-    Measure("validation_error", "Reconstruction error on the validation data", False),
-    Measure("train_accuracy", "Accuracy on samples just before learning them", True),
-    Measure("loss", "Training loss", False),
+    Measure("balanced_accuracy", "Sensor: balanced accuracy", True),
+    Measure("validation", "Validation: balanced accuracy", True),
+    Measure("validation_error", "Validation: reconstruction error", False),
+    Measure("train_accuracy", "Training: accuracy", True),
+    Measure("loss", "Training: loss", False),
 )
 _FIGURES = (
     *(Measure(k, k, True) for k in ("accuracy", "precision", "recall")),
@@ -67,6 +67,7 @@ class History:
             self.alone = run.settings["share"] == "off"
             self.metrics = [self._row(line) for line in run.metrics()]
             self.curves = {m: points for m in MEASURES if (points := self._curve(m.key))}
+            self.best = run.best_round()
             self.figures = self._figures()
             self.settings = self._settings()
 

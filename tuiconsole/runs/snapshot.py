@@ -125,7 +125,7 @@ class Snapshot:
         if when == LAST:
             return kept[-1]
         if when == BEST:
-            if (best := self.history.run.best_round()) is None:
+            if (best := self.history.best) is None:
                 raise InputError(f"Run {name} has no best round: no checkpoint of it was scored.")
             return best
         if when.lstrip("0") not in (str(done).lstrip("0") for done in kept) or not when:

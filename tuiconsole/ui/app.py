@@ -34,6 +34,7 @@ from tuiconsole.ui.panes.pane import Pane
 from tuiconsole.ui.panes.rounds import RoundsPane
 from tuiconsole.ui.panes.score import ScorePane
 from tuiconsole.ui.panes.weights import WeightsPane
+from tuiconsole.ui.runs_screen import RunsScreen
 from tuiconsole.ui.selection import Selection
 
 _FRAME_SECONDS = 1 / 15
@@ -127,6 +128,9 @@ class ConsoleApp(App[None]):
 
     async def action_help(self) -> None:
         await self.push_screen(Help())
+
+    async def action_runs(self) -> None:
+        await self.push_screen(RunsScreen(self.status, self._hold))
 
     def action_select(self, step: int) -> None:
         self.selection.move(step)

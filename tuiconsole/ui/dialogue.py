@@ -64,9 +64,14 @@ def from_palette(selection: Selection) -> Dialogue:
         aliases={command.name: command.aliases for command in offered},
         keys={command.name: command.key for command in offered},
     )
-    command = BY_NAME[name.casefold()]
+    return (yield from begun(BY_NAME[name.casefold()], selection))
+
+
+def begun(command: Command, selection: Selection, *given: str) -> Dialogue:
+    """The palette's remaining questions, once a command and its first arguments are chosen."""
+    fleet = selection.fleet
     boards = _required(command, selection, selection.targets or fleet.reachable)
-    arguments = yield from _arguments(command, selection, boards)
+    arguments = yield from _arguments(command, selection, boards, *given)
     if command.scope is Scope.CONNECTED and len(fleet.boards) > 1:
         groups = _target_groups(selection)
         choices = [Choice(group, names(members)) for group, members in groups.items()]
@@ -92,9 +97,9 @@ def _required(command: Command, selection: Selection, boards: list[Board]) -> li
 
 
 def _arguments(
-    command: Command, selection: Selection, boards: Sequence[Board]
+    command: Command, selection: Selection, boards: Sequence[Board], *given: str
 ) -> Generator[Question, str, list[str]]:
-    picked: list[str] = []
+    picked = list(given)
     while asked := command.next_argument(selection.fleet, boards, picked):
         argument, choices = asked
         title = " › ".join([command.name, *picked, argument.prompt])

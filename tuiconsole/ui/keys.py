@@ -25,6 +25,7 @@ CONSOLE_KEYS = (
     _key("left,h", "layer(-1)", "Step through the layers of a network's weights", "← → h l"),
     _key("right,l", "layer(1)"),
     _key("w", "compare", "Show the weights before the last share, after it, the change, or live"),
+    _key("e", "runs", "Explore past runs: compare, load, resume or export them"),
     _key("z", "zoom", "Enlarge the rounds, the log, the weights, the learning panes, or none"),
     _key("escape,x", "cancel", "Cancel the work under way", "esc x"),
     _key("question_mark", "help", "Show this help", "?"),

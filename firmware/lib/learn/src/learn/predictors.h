@@ -62,12 +62,20 @@ class NetworkPredictor {
 };
 
 // For an autoencoder: predict() returns the reconstruction error.
-class Reconstructor : public NetworkPredictor {
+class Reconstructor {
  public:
+  using Model = NetworkPredictor::Model;
+
+  bool load(Arena& arena, const Model& model) { return inner_.load(arena, model); }
+  void restart() {}
   float predict(const float* values) {
-    NetworkPredictor::predict(values);
+    inner_.predict(values);
     return network().loss_of(network().input());
   }
+  Network& network() { return inner_.network(); }
+
+ private:
+  NetworkPredictor inner_;
 };
 
 class DfaPredictor {
