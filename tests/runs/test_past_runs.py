@@ -73,7 +73,7 @@ async def test_a_comparison_shows_what_differs(capsys):
     cli.compare(first.name, second.name)
     shown = capsys.readouterr().out
     assert "Sensor: balanced accuracy" in shown and "round 1" in shown
-    cli.show()
+    cli.show(second.name)
     assert "(best)" in capsys.readouterr().out
 
 
