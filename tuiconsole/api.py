@@ -11,8 +11,8 @@ from tuiconsole.data.folder import read_recordings
 from tuiconsole.errors import InputError, LinkError, TuiconsoleError
 from tuiconsole.federation.plan import Plan, Watcher
 from tuiconsole.federation.resume import resume
-from tuiconsole.federation.rounds import train
 from tuiconsole.federation.share import share, share_all
+from tuiconsole.federation.training import train
 from tuiconsole.profiles.boards import Profile, load_profile
 from tuiconsole.profiles.models import Model, load_model
 from tuiconsole.wire.messages import Job, Mode

@@ -6,9 +6,18 @@ import zlib
 
 import numpy as np
 import pytest
-from helpers import eventually, hashes, small_tifed, tiny, write_images, write_recordings
+from helpers import eventually, hashes, reboot, small_tifed, tiny, write_images, write_recordings
 
-from tuiconsole.api import Labelled, LinkError, Plan, Watcher, load_model, load_profile, train
+from tuiconsole.api import (
+    Fleet,
+    Labelled,
+    LinkError,
+    Plan,
+    Watcher,
+    load_model,
+    load_profile,
+    train,
+)
 from tuiconsole.boards import exchange
 from tuiconsole.boards.exchange import RefusedError
 from tuiconsole.federation import roster
@@ -121,9 +130,7 @@ async def test_without_a_quorum_the_run_stops_and_says_how_to_go_on(fleet, tmp_p
     monkeypatch.setattr(roster, "RETURN_SECONDS", 0.2)
     boards, follower = await fleet.add_simulated(2), Follower()
     in_round(follower, 2, boards[1], fleet.simulated[1].power_off)
-    with pytest.raises(
-        LinkError, match="1 of 2 boards answered, and the quorum is 2; missing: sim2"
-    ):
+    with pytest.raises(LinkError, match="1 of 2 answered, and the quorum is 2; missing: sim2"):
         await train(
             boards,
             Plan(small_tifed(), write_images(tmp_path / "x.npz"), quorum=1),
@@ -236,3 +243,44 @@ async def test_a_board_with_room_keeps_its_weights_until_the_new_ones_are_sound(
     with pytest.raises(RefusedError):
         await send_weights(board, raw, zlib.crc32(raw))
     assert np.array_equal(await board.weights(), before)
+
+
+@pytest.mark.parametrize(
+    ("count", "kind"), [(1, "ledger"), (3, "ledger"), (1, "tifed"), (3, "tifed")]
+)
+async def test_a_restart_between_rounds_loses_nothing(fleet, tmp_path, count, kind):
+    if kind == "ledger":
+        plan = Plan(tiny(), write_recordings(tmp_path / "data", 3))
+    else:
+        plan = Plan(small_tifed(average="epoch"), write_images(tmp_path / "x.npz"))
+    async with Fleet() as other:
+        unbroken = await train(await other.add_simulated(count), plan)
+    boards, follower = await fleet.add_simulated(count), Follower()
+    follower.control.step()
+    run = asyncio.create_task(train(boards, plan, follower.watcher))
+    await eventually(lambda: follower.control.resting)
+    await reboot(fleet, boards[0])
+    follower.control.proceed()
+    assert (await run)["boards"] == unbroken["boards"]
+    assert "sim1 has restarted, and catches up." in follower.notes
+
+
+async def test_a_cancel_in_mid_transfer_leaves_the_merged_model_saved(fleet, tmp_path):
+    boards, follower = await fleet.add_simulated(2, load_profile("nano33")), Follower()
+    connection = boards[0].connection
+    stage = connection.stage
+
+    async def cut(part, content):
+        if part is Part.WEIGHTS and follower.control.done == 2:
+            await stage(part, content[:5000])
+            run.cancel()
+            await asyncio.Event().wait()
+        await stage(part, content)
+
+    connection.stage = cut
+    plan = Plan(load_model("tifed-small"), write_images(tmp_path / "x.npz", side=28))
+    run = asyncio.create_task(train(boards, plan, follower.watcher))
+    await asyncio.wait([run])
+    await reboot(fleet, boards[0])
+    assert run.cancelled() and (await boards[0].weights()).any()
+    assert len(set(await hashes(boards))) == 1

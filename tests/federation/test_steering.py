@@ -132,3 +132,23 @@ async def test_the_estimate_comes_first_and_is_near_the_bytes_moved(fleet, tmp_p
 def test_a_plan_that_cannot_work_is_refused(model, options, message):
     with pytest.raises(InputError, match=message):
         Plan(load_model(model), **options)
+
+
+async def test_a_few_boards_of_a_large_fleet_train_on_with_new_ones(fleet, tmp_path):
+    plan = Plan(small_tifed(origins=2), write_images(tmp_path / "x.npz"))
+    boards = await fleet.add_simulated(5)
+    await train(boards[:4], plan)
+    result = await train(boards[3:], plan)
+    assert [board["samples"] for board in result["boards"]] == [180, 120]
+
+
+async def test_the_test_set_is_refused_as_validation_data_under_any_name(fleet, tmp_path):
+    with np.load(data := write_images(tmp_path / "x.npz")) as kept:
+        np.savez(tmp_path / "copy.npz", x=kept["x_test"][:30], y=kept["y_test"][:30])
+    boards, notes = await fleet.add_simulated(1), []
+    with pytest.raises(InputError, match="is in the test set"):
+        await train(boards, Plan(small_tifed(), data, validation=tmp_path / "copy.npz"))
+    await train(boards, Plan(small_tifed(), data, validation=data), Watcher(note=notes.append))
+    assert "is in the training data" in notes[0]
+    with pytest.raises(InputError, match="a board for each of 2"):
+        await train(boards, Plan(small_tifed(), data, layers="fixed"))

@@ -10,7 +10,16 @@ import msgspec
 import numpy as np
 import pytest
 import tomlkit
-from helpers import COMMAND, call, objects, small_tifed, tiny, write_images, write_recordings
+from helpers import (
+    COMMAND,
+    call,
+    eventually,
+    objects,
+    small_tifed,
+    tiny,
+    write_images,
+    write_recordings,
+)
 
 from tuiconsole.api import (
     Fleet,
@@ -24,6 +33,7 @@ from tuiconsole.api import (
 )
 from tuiconsole.federation import rounds
 from tuiconsole.home import DRAFT, home
+from tuiconsole.links.serial_link import SerialLink
 from tuiconsole.runs import thinning
 from tuiconsole.runs.checkpoint import Checkpoint
 from tuiconsole.runs.record import find_run, run_folders
@@ -202,3 +212,41 @@ def test_thinning_keeps_a_spread_the_last_and_the_best():
         kept.append(done)
         kept = [k for k in kept if k not in thinning.spare(kept, 1000, 333)]
     assert kept == sorted([0, *range(1, 1000, 50), 333, 998, 999, 1000])
+
+
+@pytest.mark.parametrize("case", ["ledger", "look-ahead"])
+async def test_a_board_that_joined_is_there_after_a_resume(fleet, tmp_path, case):
+    model = CASES[case][1]().changed({"origins": 2})
+    plan, watcher = Plan(model, data_for(model, tmp_path), rounds=4), Watcher()
+    async with Fleet() as first:
+        *boards, late = await first.add_simulated(3)
+        watcher.control.step()
+        run = asyncio.create_task(train(boards, plan, watcher))
+        await eventually(lambda: watcher.control.resting)
+        watcher.control.join(late)
+        await eventually(lambda: len(find_run().settings["boards"]) == 3)
+        run.cancel()
+        await asyncio.wait([run])
+    result = await resume(fleet)
+    assert len(set(digests(result))) == 1 and all(board["samples"] for board in result["boards"])
+
+
+async def test_a_board_that_misses_one_resume_is_back_at_the_next(fleet, tmp_path):
+    plan = Plan(tiny(), write_recordings(tmp_path / "data", 3), rounds=6)
+    async with Fleet() as other:
+        unbroken = await train(await other.add_simulated(3), plan)
+    await cut_short(3, plan, after=2)
+    async with Fleet() as second:
+        *_, away = await second.add_simulated(3)
+        await away.disconnect()
+        away.connection.link = SerialLink(str(tmp_path / "unplugged"))
+        del away.links["ble"]
+        away.links["usb"] = away.connection.link
+        watcher = Watcher()
+        watcher.control.step()
+        run = asyncio.create_task(resume(second, watcher=watcher))
+        await eventually(lambda: watcher.control.resting)
+        assert len(watcher.control.rows) == 2
+        run.cancel()
+        await asyncio.wait([run])
+    assert digests(await resume(fleet)) == digests(unbroken)

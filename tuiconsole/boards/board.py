@@ -62,6 +62,22 @@ class Board:
         return self.connection.welcome.board if self.connection.welcome else 0
 
     @property
+    def boot(self) -> int:
+        return self.connection.welcome.boot if self.connection.welcome else 0
+
+    @property
+    def problem(self) -> str:
+        return self.connection.problem
+
+    @property
+    def bytes_moved(self) -> int:
+        return self.connection.bytes_moved
+
+    @property
+    def samples(self) -> int:
+        return self.seen.status.samples if self.seen.status else 0
+
+    @property
     def id(self) -> str:
         return f"{self.number:016x}"
 

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from tuiconsole.boards.board import Board
 from tuiconsole.errors import InputError
@@ -39,7 +40,7 @@ class Control:
     running: bool = False
     resting: bool = False  # it has reached the pause
     allowed: int | None = None  # rounds to run before a pause
-    joining: list[Board] = field(default_factory=list)
+    joining: list[Any] = field(default_factory=list)  # boards or, at a hub, sites
     undoing: bool = False
     before_merge: dict[Board, bytes] = field(default_factory=dict)  # states, once it has ended
     woken: asyncio.Event = field(default_factory=asyncio.Event)

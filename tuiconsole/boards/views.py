@@ -1,6 +1,7 @@
 """What a board reports, in the forms that callers and panes use."""
 
-from dataclasses import dataclass
+import statistics
+from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -77,3 +78,14 @@ def area_under_curve(scores: NDArray[np.float32], positive: NDArray[np.bool_]) -
         return None
     below, up_to = negatives.searchsorted(positives), negatives.searchsorted(positives, "right")
     return float((below + up_to).mean() / (2 * len(negatives)))
+
+
+def mean_of(scores: list[Evaluation]) -> Evaluation:
+    means: dict[str, Any] = {
+        name: statistics.fmean(getattr(score, name) for score in scores)
+        for name in ("accuracy", "precision", "recall", "f1", "loss", "auc")
+        if getattr(scores[0], name) is not None
+    }
+    confusion = np.sum([score.confusion for score in scores], axis=0)
+    windows = sum(score.windows for score in scores)
+    return replace(scores[0], confusion=confusion, windows=windows, **means)

@@ -18,7 +18,7 @@ from tuiconsole.commands.opening import NO_BOARDS, Boards
 from tuiconsole.commands.runner import Runner
 from tuiconsole.commands.upkeep import WATCHABLE_PACE
 from tuiconsole.errors import InputError, TuiconsoleError
-from tuiconsole.federation import rounds
+from tuiconsole.federation import seating
 from tuiconsole.profiles.boards import load_profile
 from tuiconsole.profiles.models import load_model, parse_settings
 from tuiconsole.sim.process import ID_PREFIX
@@ -55,7 +55,7 @@ def run(
                 heading = {"line": step.line, "command": step.command.name}
                 emit(json, heading | {"message": outcome.message} | outcome.data, outcome.message)
             if json:
-                emit(json, {"boards": [await rounds.summary(b) for b in fleet.connected]}, "")
+                emit(json, {"boards": [await seating.summary(b) for b in fleet.connected]}, "")
 
     run_until_signal(work())
 

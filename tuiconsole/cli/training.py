@@ -9,7 +9,7 @@ from tuiconsole.boards.fleet import Fleet
 from tuiconsole.cli.headless import open_some, run_until_signal
 from tuiconsole.cli.output import BoardOptions, Json, Units, emit, tell
 from tuiconsole.commands.opening import NO_BOARDS
-from tuiconsole.federation import rounds
+from tuiconsole.federation import training
 from tuiconsole.federation.plan import Plan, Watcher
 from tuiconsole.federation.resume import resume as resume_run
 from tuiconsole.profiles.models import load_model, parse_settings
@@ -63,7 +63,7 @@ def train(
                 *(data, test, split, share, count, parse_settings(units)),
                 *(layers, merge, validation, quorum, timeout),
             )
-            result = await rounds.train(fleet.boards, plan, telling())
+            result = await training.train(fleet.boards, plan, telling())
             emit(json, result, describe(result))
 
     run_until_signal(work())

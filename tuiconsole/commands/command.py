@@ -68,6 +68,7 @@ class Command:
     scope: Scope = Scope.CONNECTED
     applies: Callable[[Fleet], bool] = lambda fleet: bool(fleet.connected)
     confirm: str = ""  # the question that the console asks first
+    for_all: bool = False  # its key acts on all boards unless some are marked
     interrupts: bool = False  # may run on a board that is busy
     in_footer: bool = False
     joins_words: bool = False  # its one argument is all the words of the line

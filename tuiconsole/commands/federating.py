@@ -14,7 +14,7 @@ from tuiconsole.commands.learning import names
 from tuiconsole.commands.upkeep import with_backups
 from tuiconsole.errors import InputError
 from tuiconsole.federation import resume as resuming
-from tuiconsole.federation import rounds
+from tuiconsole.federation import training
 from tuiconsole.federation.plan import LAYER_MODES, Plan, Watcher
 from tuiconsole.federation.share import can_use_radio, check_same_model
 from tuiconsole.profiles.models import Model, load_model, model_names
@@ -86,7 +86,7 @@ async def federate(call: Call) -> Outcome:
         layers=call.fleet.layers if model.dfa else "all",
         merge=rule or None,
     )
-    return await _conduct(call, lambda watcher: rounds.train(call.boards, plan, watcher))
+    return await _conduct(call, lambda watcher: training.train(call.boards, plan, watcher))
 
 
 async def resume(call: Call) -> Outcome:

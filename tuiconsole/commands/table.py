@@ -95,6 +95,7 @@ COMMANDS = (
             Argument("RULE", "Merge by", federating.rule_choices, ""),
         ),
         key="f",
+        for_all=True,
     ),
     Command(
         "pause",

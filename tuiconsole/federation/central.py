@@ -1,6 +1,5 @@
 """Rounds in which the console sends the model, collects the updates and merges them."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -12,23 +11,24 @@ from tuiconsole.boards.streams import Progress
 from tuiconsole.boards.views import Weights
 from tuiconsole.errors import TuiconsoleError
 from tuiconsole.federation import merge
-from tuiconsole.federation.course import Course
+from tuiconsole.federation.board_team import BoardTeam, Seated
 from tuiconsole.federation.merge import Update
-from tuiconsole.federation.roster import Member, Roster
-from tuiconsole.federation.team import Team, read_momentum, read_outline
-from tuiconsole.runs.checkpoint import Checkpoint
+from tuiconsole.federation.seating import read_momentum, read_outline
+from tuiconsole.federation.team import Stages
 from tuiconsole.wire import messages as wire
 from tuiconsole.wire.faults import Fault
 from tuiconsole.wire.messages import Part
 
 
-class Central(Team):
-    def __init__(self, course: Course, roster: Roster, start: Checkpoint) -> None:
-        super().__init__(course, roster, start)
-        # The tag of the weights that each board is thought to have.
-        self._held = dict.fromkeys(roster.members, self.shared.tag)
+class Central(BoardTeam):
+    """A member's state is an outline; the weights are the run's."""
 
-    async def play(self, index: int, progress: Callable[[float, str], None]) -> list[Member]:
+    def seat(self, board: Board) -> Seated:
+        member = super().seat(board)
+        member.tag = self.shared.tag
+        return member
+
+    async def play(self, index: int, progress: Stages) -> list[Seated]:
         updates = await self.collect(index, progress)
         mean = merge.merge(self.course.plan.rule, updates.values(), self.weights)
         self.shared.advance(mean, self.course.look_ahead(index, self.roster.seats))
@@ -38,15 +38,13 @@ class Central(Team):
                 merge.distance(update.values, mean[span]) if update.samples else None
             )
         if self.roster.seats == 1:
-            self._held = dict.fromkeys(updates, self.shared.tag)
+            self.roster.members[0].tag = self.shared.tag
         return list(updates)
 
-    async def collect(
-        self, index: int, progress: Callable[[float, str], None]
-    ) -> dict[Member, Update]:
-        async def turn(member: Member, progress: Progress) -> Update:
+    async def collect(self, index: int, progress: Stages) -> dict[Seated, Update]:
+        async def turn(member: Seated, progress: Progress) -> Update:
             await self.ready(member)
-            self._held.pop(member)
+            member.tag = 0
             samples, status = await self.teach(member, index, progress)
             if status.round != self.shared.tag:
                 raise TuiconsoleError("its update is of another round")
@@ -54,24 +52,25 @@ class Central(Team):
             if not samples:
                 return Update(member.seat, span.start, self.weights[span], 0)
             self.roster.show(member, "uploading")
-            raw = await member.board.connection.get(
+            raw = await member.peer.connection.get(
                 Part.WEIGHTS, span.start * size, span.stop * size
             )
             values = np.frombuffer(raw, self.weights.dtype, len(raw) // size)
             update = Update(member.seat, span.start, values, samples)
             if flaw := merge.flaw(update, span, self.weights):
                 raise TuiconsoleError(flaw)
+            member.state = await read_outline(member.peer)
             return update
 
-        return await self.learn(turn, progress)
+        return await self.take_turns(turn, progress)
 
-    async def ready(self, member: Member) -> None:
+    async def ready(self, member: Seated) -> None:
         if member.adrift:
-            await self.put_back(member, self.kept(member))
-            self._held[member] = self.shared.tag
+            await self.put_back(member, self.whole(member.state))
+            member.tag = self.shared.tag
         if self._holds(member):
             try:
-                await member.board.connection.ask(
+                await member.peer.connection.ask(
                     wire.Adopt(self.shared.tag, False, self.shared.crc)
                 )
                 return
@@ -79,19 +78,15 @@ class Central(Team):
                 if error.fault is not Fault.BAD_TRANSFER:
                     raise
         self.roster.show(member, "receiving")
-        await send_weights(member.board, self.shared.raw, self.shared.crc, self.shared.tag)
-        self._held[member] = self.shared.tag
+        await send_weights(member.peer, self.shared.raw, self.shared.crc, self.shared.tag)
+        member.tag = self.shared.tag
 
-    async def state_of(self, member: Member) -> tuple[State, bytes]:
-        if not member.adrift:
-            member.state = await read_outline(member.board)
+    async def state_of(self, member: Seated) -> tuple[State, bytes]:
         # New weights clear the momentum, so only a board that will get none needs its own.
-        keeps = self._holds(member)
-        momentum = await read_momentum(member.board) if keeps else b""
-        return self.kept(member), momentum
+        return member.state, await read_momentum(member.peer) if self._holds(member) else b""
 
-    def kept(self, member: Member) -> State:
-        return replace(member.state, numbers=self.shared.raw)
+    def whole(self, state: State) -> State:
+        return replace(super().whole(state), numbers=self.shared.raw)
 
     async def replace_weights(self, weights: Weights) -> None:
         self.shared.replace(weights)
@@ -99,37 +94,36 @@ class Central(Team):
     async def undo(self) -> bool:
         return self.shared.undo()
 
+    async def leave_saved(self, member: Seated) -> None:
+        if self.roster.seats == 1 and self._holds(member):
+            await member.peer.persist()
+        else:
+            await self.put_back(member, self._pooled(member))
+            member.tag = self.shared.tag
+        self.roster.show(member, "saved")
+
     async def finish(self) -> dict[Board, bytes]:
-        members = self.roster.members
-        pooled = members[0].state.with_origins_of(member.state for member in members)
-        pooled = replace(pooled, description=self.course.model.encode())
-
-        def state(member: Member, weights: Weights) -> State:
-            return replace(pooled, numbers=weights.tobytes(), private=member.state.private)
-
-        async def leave(member: Member) -> None:
-            if len(members) == 1 and self._holds(member):
-                await member.board.persist()
-            else:
-                await self.put_back(member, state(member, self.weights))
-                self._held[member] = self.shared.tag
-            self.roster.show(member, "saved")
-
-        saved = await self.roster.attend(leave)
-        if self.shared.before is None:
+        saved, before = await self.roster.attend(self.leave_saved), self.shared.before
+        if before is None:
             return {}
+        states = {member.peer: self._pooled(member) for member in saved}
         # A later generation, or the next share would bring the undone weights back.
-        pooled = replace(pooled, generation=pooled.generation + 1)
-        return {member.board: state(member, self.shared.before).encode() for member in saved}
+        return {
+            board: replace(s, numbers=before.tobytes(), generation=s.generation + 1).encode()
+            for board, s in states.items()
+        }
+
+    def _pooled(self, member: Seated) -> State:
+        return self.whole(member.state).with_origins_of(m.state for m in self.roster.members)
 
     def bytes_a_round(self) -> float:
         uploaded = 1 if self.course.plan.layers == "all" else 1 / len(self.course.model.layers)
         return self.weights.nbytes * (uploaded + (self.roster.seats > 1))
 
-    def _holds(self, member: Member) -> bool:
-        return not member.adrift and self._held.get(member) == self.shared.tag
+    def _holds(self, member: Seated) -> bool:
+        return not member.adrift and member.tag == self.shared.tag
 
-    def _span(self, member: Member, index: int) -> slice:
+    def _span(self, member: Seated, index: int) -> slice:
         layer = self.course.layer(member.seat, index)
         return slice(0, len(self.weights)) if layer is None else self.course.model.spans[layer]
 

@@ -1,6 +1,7 @@
 """A run's data: what the board in each seat learns in each round, and what is held back."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,34 +19,55 @@ DEFAULT_ROUNDS = 4
 # Enough to see a clear drop, and cheap on a real link.
 _MOST_VALIDATED = 1000
 _SKEWED = 0.25
+_OVERLAP = 0.25
 
 Hand = NDArray[np.intp]
+
+
+class Part(NamedTuple):
+    """A site's part in a larger run. Sites that have the same data deal it out among them."""
+
+    first_seat: int = 0
+    first_hand: int = 0
+    hands: int | None = None
+    fitted: bool = False  # the model stays as it is
+
+
+WHOLE = Part()
 
 
 class Course:
     """Reads and checks everything, so that no board is touched if something is wrong."""
 
-    def __init__(self, plan: Plan, seats: int) -> None:
-        self.plan, self.model = plan, plan.model
-        if plan.share != "off":
+    def __init__(self, plan: Plan, seats: int, part: Part = WHOLE) -> None:
+        self.plan, self.model, self._first_seat = plan, plan.model, part.first_seat
+        if plan.share != "off" and not part.fitted:
             self.model = self.model.changed({"origins": max(self.model.origins, seats)})
+        if plan.layers == "fixed" and part is WHOLE and seats < len(self.model.layers):
+            raise InputError(f"Fixed layers need a board for each of {len(self.model.layers)}.")
         self.data: Lesson | None = None
         self.test: Lesson | None = None
         if plan.data:
-            fitted = lessons.fit_model(self.model, plan.data, plan.test, plan.units)
-            self.model, self.data, self.test = fitted
+            self._read(plan.data, part.fitted)
         elif plan.test:
             self.test = lessons.read_for(self.model, plan.test, plan.units)
         self.sources = {"data": self.data, "test": self.test}
+        self.notes = [note for lesson in self.sources.values() if lesson for note in lesson.notes]
         self.validation = self._validation()
-        self._hands = self.data.deal(seats, plan.split, self.model.seed) if self.data else []
+        dealt: list[Hand] = (
+            self.data.deal(part.hands or seats, plan.split, self.model.seed) if self.data else []
+        )
+        self._skewed = _is_skewed(self.data, dealt, self.model.labels)
+        if self._skewed and plan.rule == "median":
+            self.notes.append("The boards' labels differ much, and then a median learns badly.")
+        self._hands = dealt[part.first_hand :][:seats]
         self._drills = [self._drill(hand) for hand in self._hands] if self.model.dfa else []
-        self.rounds = plan.rounds or min(self._usual_rounds(), MAX_ROUNDS)
+        self.rounds = plan.rounds or min(self._usual_rounds(dealt), MAX_ROUNDS)
 
     @property
-    def notes(self) -> list[str]:
-        read = filter(None, self.sources.values())
-        return list(dict.fromkeys(note for lesson in read for note in lesson.notes))
+    def is_live(self) -> bool:
+        """Whether boards learn from their sensors, and are scored on them."""
+        return not (self.data or self.test or self.plan.sites)
 
     def add_seat(self) -> None:
         """A newcomer takes every other item of the largest hand, so what is left is halved."""
@@ -67,7 +89,9 @@ class Course:
             return None
         # A small hand sits some rounds out, and must not meet the same layer each time.
         turn = min(index, self._part(self._drills[seat].points, index).start)
-        return (seat + turn * (self.plan.layers == "single")) % len(self.model.layers)
+        return (self._first_seat + seat + turn * (self.plan.layers == "single")) % len(
+            self.model.layers
+        )
 
     def look_ahead(self, index: int, seats: int) -> int:
         """It harms a lone board and single layers, and the last round has nothing to lead to."""
@@ -100,21 +124,22 @@ class Course:
             await lessons.train_from_sensor(board, board.sensor_labels(), progress)
         return ((await board.refresh()).tried - before.tried) % 2**32
 
-    def _usual_rounds(self) -> int:
-        if not self.model.dfa:
-            return max(DEFAULT_ROUNDS, self.model.epochs if self.data else 0)
-        points, every = max(drill.points for drill in self._drills), self.model.dfa.average_every
-        # Boards with different labels drift apart sooner.
-        every = -(-every // 2) if self._label_skew() > _SKEWED else every
-        return max(-(-points // every), min(points, DEFAULT_ROUNDS))
+    def _read(self, data: Path, fitted: bool) -> None:
+        given, plan = self.model, self.plan
+        labels = (lambda _: given.labels) if fitted else tuple
+        self.model, self.data, self.test = lessons.fit_model(
+            given, data, plan.test, plan.units, labels
+        )
+        if fitted and (differences := given.differences(self.model)):
+            raise InputError(f"{data} does not suit the run's model: {'; '.join(differences)}.")
 
-    def _label_skew(self) -> float:
-        """The mean part of a hand that would have to change for it to have the common mix."""
-        assert self.data and self.data.y is not None
-        y, classes = self.data.y, len(self.model.labels)
-        mixes = [np.bincount(y[hand], minlength=classes) / len(hand) for hand in self._hands]
-        common = np.bincount(y, minlength=classes) / len(y)
-        return float(np.abs(mixes - common).sum(axis=1).mean() / 2)
+    def _usual_rounds(self, dealt: list[Hand]) -> int:
+        if not (self.model.dfa and dealt):
+            return max(DEFAULT_ROUNDS, self.model.epochs if self.data else 0)
+        points, every = self._drill(max(dealt, key=len)).points, self.model.dfa.average_every
+        # Boards with different labels drift apart sooner.
+        every = -(-every // 2) if self._skewed else every
+        return max(-(-points // every), min(points, DEFAULT_ROUNDS))
 
     def _part(self, count: int, index: int) -> range:
         return range(*(-(-count * i // self.rounds) for i in (index, index + 1)))
@@ -137,11 +162,17 @@ class Course:
         wanted = self.plan.validation
         random = np.random.default_rng(self.model.seed)
         if isinstance(wanted, Path):
-            if self.plan.test and wanted.resolve() == self.plan.test.resolve():
-                raise InputError("The test set cannot be the validation data too.")
             lesson = lessons.read_for(self.model, wanted, self.plan.units, to_test=False)
             self.sources["validation"] = lesson
-            return lesson.pick(np.sort(random.permutation(len(lesson))[:_MOST_VALIDATED]))
+            sample = lesson.only(np.sort(random.permutation(len(lesson))[:_MOST_VALIDATED]))
+            tested, learned = (sample.part_in(other) for other in (self.test, self.data))
+            # Where examples repeat by nature, they are in the training data as well.
+            if tested > max(_OVERLAP, learned):
+                raise InputError(f"{wanted} is in the test set, which must not guide the run.")
+            if learned > _OVERLAP:
+                self.notes.append(f"{wanted} is in the training data, so it scores too high.")
+            self.notes += lesson.notes
+            return sample.pick(slice(None))
         if wanted is None or self.data is None:
             return None
         count = max(1, round(wanted * len(self.data)))
@@ -149,3 +180,13 @@ class Course:
         validation = self.data.pick(held[:_MOST_VALIDATED])
         self.data = self.data.only(np.sort(kept))
         return validation
+
+
+def _is_skewed(data: Lesson | None, hands: list[Hand], labels: tuple[str, ...]) -> bool:
+    """By how much of a hand would have to change for it to have the common mix of labels."""
+    if data is None or data.y is None:
+        return False
+    common = np.bincount(data.y, minlength=len(labels)) / len(data.y)
+    mixes = [np.bincount(data.y[hand], minlength=len(common)) / len(hand) for hand in hands]
+    # A site that lacks a label is skewed, whatever its boards have among them.
+    return bool(np.abs(mixes - common).sum(axis=1).mean() / 2 > _SKEWED or not common.all())

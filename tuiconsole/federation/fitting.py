@@ -1,6 +1,7 @@
 """Fits a network to its examples: labels, shape, scale, and what counts as an anomaly."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,13 +12,16 @@ from tuiconsole.boards.streams import LARGEST_SAMPLE, are_bytes, fits
 from tuiconsole.data.examples import Examples, align, read_examples
 from tuiconsole.data.labels import label_key
 from tuiconsole.data.learned_columns import remember_columns
-from tuiconsole.data.options import NOTHING_STATED, Stated
+from tuiconsole.data.options import Stated
 from tuiconsole.data.roles import feature_key
 from tuiconsole.errors import InputError
 from tuiconsole.federation.lesson import Lesson
 from tuiconsole.profiles.models import Model
 from tuiconsole.wire.faults import Fault
 from tuiconsole.wire.messages import MAX_DESCRIPTION
+
+# Given the labels of the data, those of the model.
+Labels = Callable[[tuple[str, ...]], tuple[str, ...]]
 
 # What fitting may change in a model.
 FITTED_KEYS = ("labels", "input", "input_offset", "input_scale", "input_zero", "standardise")
@@ -31,7 +35,7 @@ _DEVIATIONS_IN_A_BYTE = 5
 
 
 def fit(
-    model: Model, data: Path, test: Path | None, stated: Stated = NOTHING_STATED
+    model: Model, data: Path, test: Path | None, stated: Stated, choose: Labels
 ) -> tuple[Model, Lesson, Lesson | None]:
     examples, held = read_examples(data, stated)
     if test:
@@ -43,7 +47,7 @@ def fit(
     changes: dict[str, object] = {}
     if examples.y is not None:
         changes["labels"] = (
-            examples.labels if model.classifies else [_normal(examples, model, data)]
+            choose(examples.labels) if model.classifies else [_normal(examples, model, data)]
         )
     if not fits(examples.x.shape[1:], model):
         changes["input"] = examples.x.shape[1:]

@@ -32,6 +32,15 @@ class Lesson:
             return replace(self, takes=[self.takes[index] for index in chosen])
         return replace(self, x=self.x[chosen], y=None if self.y is None else self.y[chosen])
 
+    def part_in(self, other: "Lesson | None") -> float:
+        """The fraction of these takes or examples that the other has too."""
+        theirs = set(other._digests()) if other else set()
+        return sum(digest in theirs for digest in self._digests()) / len(self)
+
+    def _digests(self) -> list[int]:
+        items = (take.samples for take in self.takes) if self.x is None else self.x
+        return [hash(np.asarray(item, np.float32).tobytes()) for item in items]
+
     def size(self, chosen: NDArray[np.intp]) -> int:
         """In bytes."""
         if self.x is None:

@@ -22,21 +22,22 @@ Units = Mapping[str, str]
 
 
 def fit_model(
-    model: Model, data: Path, test: Path | None, units: Units
+    model: Model, data: Path, test: Path | None, units: Units, choose: fitting.Labels = tuple
 ) -> tuple[Model, Lesson, Lesson | None]:
     """The model with the data's labels and shape, the data, and the test set if there is one."""
     for path in filter(None, (data, test)):
         _require_kind(model, path, units)
     if model.input:
-        return fitting.fit(model, data, test, units)
+        return fitting.fit(model, data, test, units, choose)
     dataset = read_recordings(data, rate_hz=model.rate_hz, units=units)
-    if model.classifies and len(dataset.labels) < 2:
-        raise InputError(f"{data} has one label, '{dataset.labels[0]}'; two are needed.")
+    labels = choose(dataset.labels) if model.classifies else ()
+    if len(labels) == 1:
+        raise InputError(f"{data} has one label, '{labels[0]}'; two are needed.")
     channels = model.channels if set(model.channels) <= set(dataset.channels) else dataset.channels
-    labels = dataset.labels if model.classifies else ()
     model = model.changed({"labels": labels, "channels": channels}, data)
     if channels != dataset.channels:
         dataset = _read_as(model, data, units)
+    _check_labels(dataset, model)
     lesson = _of_recordings(dataset, model)
     return model, lesson, read_for(model, test, units) if test else _own_test(dataset, model)
 
@@ -56,11 +57,7 @@ def read_for(model: Model, path: Path, units: Units | None = None, to_test: bool
         return own
     if to_test and dataset.test:
         dataset = dataset.test  # None of its labels is known, which is reported below.
-    for recording in dataset.recordings if model.labels else ():
-        try:
-            model.label_index(recording.label)
-        except InputError as error:
-            raise InputError(f"{recording.path}: {error}") from error
+    _check_labels(dataset, model)
     return _of_recordings(dataset, model)
 
 
@@ -85,6 +82,14 @@ def _require_kind(model: Model, path: Path, units: Units) -> None:
         raise InputError(
             f"Model {model.name} learns from {wanted}, which {path} does not hold{remedy}."
         )
+
+
+def _check_labels(dataset: Dataset, model: Model) -> None:
+    for recording in dataset.recordings if model.labels else ():
+        try:
+            model.label_index(recording.label)
+        except InputError as error:
+            raise InputError(f"{recording.path}: {error}") from error
 
 
 def _read_as(model: Model, path: Path, units: Units) -> Dataset:

@@ -1,6 +1,6 @@
 """Rounds in which the boards merge among themselves, or not at all. A ledger always does so."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import replace
 
 from tuiconsole.boards.board import Board
@@ -9,32 +9,29 @@ from tuiconsole.boards.streams import Progress
 from tuiconsole.boards.views import Weights
 from tuiconsole.errors import TuiconsoleError
 from tuiconsole.federation import merge
+from tuiconsole.federation.board_team import BoardTeam, Seated
 from tuiconsole.federation.central import send_weights
-from tuiconsole.federation.course import Course
-from tuiconsole.federation.roster import Member, Roster
+from tuiconsole.federation.seating import read_momentum, read_state
 from tuiconsole.federation.share import share_all
-from tuiconsole.federation.team import Team, read_momentum, read_state
-from tuiconsole.runs.checkpoint import Checkpoint
+from tuiconsole.federation.team import Stages
 
 
-class Pairwise(Team):
+class Pairwise(BoardTeam):
     """A member's state is from before the last share, and holds all that it has passed on."""
 
-    def __init__(self, course: Course, roster: Roster, start: Checkpoint) -> None:
-        super().__init__(course, roster, start)
-        self._merged: list[Member] = []
+    _merged: Sequence[Seated] = ()
 
-    async def play(self, index: int, progress: Callable[[float, str], None]) -> list[Member]:
-        async def turn(member: Member, progress: Progress) -> Weights:
+    async def play(self, index: int, progress: Stages) -> list[Seated]:
+        async def turn(member: Seated, progress: Progress) -> Weights:
             await self.ready(member)
             # Nothing here is tied to a round, so data that was missed can still be learned.
             for missed in range(member.done if self.course.data else index, index + 1):
                 await self.teach(member, missed, progress)
-            state, weights = await read_state(member.board), await member.board.weights()
+            state, weights = await read_state(member.peer), await member.peer.weights()
             member.state, member.done = state, index + 1
             return weights.ravel()
 
-        own = await self.learn(turn, progress)
+        own = await self.take_turns(turn, progress)
         self.shared.replace(next(iter(own.values())))
         self._merged = []
         if self.course.plan.share != "off" and len(own) > 1:
@@ -43,7 +40,7 @@ class Pairwise(Team):
                 member.row.distance = merge.distance(own[member], self.weights)
         return [member for member in own if not member.adrift]
 
-    async def agree(self, progress: Progress) -> list[Member]:
+    async def agree(self, progress: Progress) -> list[Seated]:
         """Shares among those who are there, and again without any who go missing meanwhile."""
         while True:
             members = self.roster.present
@@ -51,38 +48,38 @@ class Pairwise(Team):
                 members = list(await self.roster.attend(self.ready))
             for member in members:
                 self.roster.show(member, "sharing")
-            boards = [member.board for member in members]
+            boards = [member.peer for member in members]
             try:
                 if len(boards) > 1:
                     await share_all(boards, progress, self.course.plan.share == "ble")
                 self.shared.replace((await boards[0].weights()).ravel())
                 return members
             except TuiconsoleError:
-                if not (lost := [member for member in members if not member.board.connected]):
+                if not (lost := [member for member in members if not member.peer.connected]):
                     raise
                 for member in lost:
-                    self.roster.leave_out(member, member.board.connection.problem or "disconnected")
+                    self.roster.leave_out(member, member.peer.problem or "disconnected")
             finally:
                 for member in self.roster.present:
                     self.roster.show(member, "waiting")
 
-    async def ready(self, member: Member) -> None:
+    async def ready(self, member: Seated) -> None:
         if member.adrift:
-            await self.put_back(member, member.state)
+            await self.put_back(member, self.whole(member.state))
 
-    async def state_of(self, member: Member) -> tuple[State, bytes]:
+    async def state_of(self, member: Seated) -> tuple[State, bytes]:
         if member.adrift:
             return member.state, b""
-        return await read_state(member.board), await read_momentum(member.board)
+        return await read_state(member.peer), await read_momentum(member.peer)
 
     async def replace_weights(self, weights: Weights) -> None:
         self.shared.replace(weights)
         self._merged, raw = [], self.shared.raw
 
-        async def send(member: Member) -> None:
+        async def send(member: Seated) -> None:
             member.state = replace(member.state, numbers=raw)
             await self.ready(member)
-            await send_weights(member.board, raw, self.shared.crc)
+            await send_weights(member.peer, raw, self.shared.crc)
 
         await self.roster.attend(send)
 
@@ -93,19 +90,19 @@ class Pairwise(Team):
         await self.roster.attend(self.ready)
         return bool(merged)
 
+    async def leave_saved(self, member: Seated) -> None:
+        await self.ready(member)
+        await member.peer.persist()
+        self.roster.show(member, "saved")
+
     async def finish(self) -> dict[Board, bytes]:
-        returned = [m for m in self.roster.members if m.adrift and m.board.connected]
+        returned = [m for m in self.roster.members if m.adrift and m.peer.connected]
         if returned and self.course.plan.share != "off":
             await self.roster.attend(self.ready)
             await self.agree(lambda _: None)
 
-        async def leave(member: Member) -> None:
-            await self.ready(member)
-            await member.board.persist()
-            self.roster.show(member, "saved")
-
-        await self.roster.attend(leave)
-        return {member.board: member.state.encode() for member in self._merged}
+        await self.roster.attend(self.leave_saved)
+        return {member.peer: self.whole(member.state).encode() for member in self._merged}
 
     def bytes_a_round(self) -> float:
         # A ledger has about as many sums from each origin as its readout has inputs, squared.

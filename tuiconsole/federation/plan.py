@@ -35,9 +35,10 @@ class Plan:
     validation: Path | float | None = None  # other data, or the fraction of `data` to hold out
     quorum: float = 0.5
     timeout: float | None = None  # seconds for a board's round; by default from its earlier ones
+    sites: int = 0  # at a hub, how many to wait for; they have the data
 
     def __post_init__(self) -> None:
-        if self.model.input and self.data is None:
+        if self.model.input and self.data is None and not self.sites:
             raise InputError(f"Model {self.model.name} learns from examples: give the data.")
         if self.rounds is not None and not 1 <= self.rounds <= MAX_ROUNDS:
             raise InputError(f"The number of rounds must be 1 to {MAX_ROUNDS:,}.")
@@ -45,7 +46,7 @@ class Plan:
             raise InputError(f"Unknown way to share '{self.share}': use console, ble or off.")
         if self.split:
             splits.check_split(self.split)
-            if self.data is None:
+            if self.data is None and not self.sites:
                 raise InputError("A split needs recordings to deal out: give the data too.")
         if isinstance(self.validation, float) and not (self.data and 0 < self.validation <= 0.5):
             raise InputError("A validation fraction needs data, and must be above 0 and up to 0.5.")

@@ -14,6 +14,7 @@ from tuiconsole.federation import seating, settings
 from tuiconsole.federation.course import Course
 from tuiconsole.federation.plan import Watcher
 from tuiconsole.federation.rounds import Rounds
+from tuiconsole.federation.training import conduct
 from tuiconsole.profiles.boards import load_profile
 from tuiconsole.runs.record import Run, find_run
 from tuiconsole.sim.process import ID_PREFIX
@@ -35,21 +36,13 @@ async def resume(
         watcher.progress(0, "reading")
         course = await asyncio.to_thread(_course, record, moved or {})
         boards = await _reopen(fleet, record.settings["boards"], watcher)
-        boards = [board for board in boards if board.id in checkpoint.states]
         if not boards:
             raise LinkError("None of the run's boards is there; name them with --port.")
-        await together(
-            seating.restore(
-                board,
-                checkpoint.states[board.id],
-                checkpoint.momentum.get(board.id, b""),
-                watcher.note,
-            )
-            for board in boards
-        )
-        course.model = course.model.changed({"origins": boards[0].model.origins})
+        origins = max(state.model.origins for state in checkpoint.states.values())
+        course.model = course.model.changed({"origins": origins})
+        await together(seating.restore(board, checkpoint, watcher.note) for board in boards)
         watcher.note(f"Run {record.folder.name} goes on after round {checkpoint.round}.")
-        return await Rounds(course, record, watcher, started).go(boards, checkpoint, saved=True)
+        return await conduct(Rounds(course, record, watcher, started), boards, checkpoint)
 
 
 def _course(run: Run, moved: Mapping[str, Path | None]) -> Course:
@@ -82,5 +75,5 @@ async def _reopen(
                 await fleet.add_port(place["address"])
         except LinkError as error:
             watcher.note(f"{place['name']} is left out: {error}")
-    wanted = {place["id"] for place in places}
-    return [board for board in fleet.connected if board.id in wanted]
+    found = {board.id: board for board in fleet.connected}
+    return [found[place["id"]] for place in places if place["id"] in found]

@@ -5,11 +5,30 @@ from collections.abc import Callable, Sequence
 from tuiconsole.boards.board import Board
 from tuiconsole.boards.state import State
 from tuiconsole.boards.together import together
+from tuiconsole.federation.course import Course
 from tuiconsole.federation.share import share_all
 from tuiconsole.profiles.models import Model
+from tuiconsole.runs.checkpoint import Checkpoint
 from tuiconsole.wire.messages import Part
 
 Note = Callable[[str], None]
+
+
+async def begin(boards: Sequence[Board], course: Course, note: Note) -> Checkpoint:
+    """Gives the boards the course's model, and returns where they start from."""
+    await give_model(boards, course.model, note)
+    if course.plan.share != "off":
+        held = await together(board.holdings() for board in boards)
+        origins = {holding.origin for holdings in held for holding in holdings}
+        if (count := len(origins | {board.number for board in boards})) > course.model.origins:
+            course.model = course.model.changed({"origins": count})
+            await together(board.fitting_layout(course.model) for board in boards)
+            await together(board.select_model(course.model) for board in boards)
+    if course.plan.merges_centrally:
+        await _pool_learning(boards)
+    read = read_outline if course.plan.merges_centrally else read_state
+    states = dict(zip((b.id for b in boards), await together(map(read, boards)), strict=True))
+    return Checkpoint(0, (await boards[0].weights()).ravel(), states)
 
 
 async def give_model(boards: Sequence[Board], model: Model, note: Note) -> None:
@@ -24,7 +43,7 @@ async def give_model(boards: Sequence[Board], model: Model, note: Note) -> None:
             note(f"{board.name} has this model already, and adds to what it has learned; {kept}.")
 
 
-async def pool_learning(boards: Sequence[Board]) -> None:
+async def _pool_learning(boards: Sequence[Board]) -> None:
     """A round weighs boards by that round alone, so what they knew before is merged first."""
     if any(board.trained for board in boards):
         digests = await together(board.weights_sha256() for board in boards)
@@ -32,8 +51,34 @@ async def pool_learning(boards: Sequence[Board]) -> None:
             await share_all(boards, by_radio=False)
 
 
-async def restore(board: Board, state: State, momentum: bytes, note: Note) -> None:
+async def restore(board: Board, checkpoint: Checkpoint, note: Note) -> None:
     if backup := await board.back_up():
         note(f"{board.name} goes back to the checkpoint; `restore {backup}` undoes that.")
-    await board.load(state.encode())
-    await board.connection.stage(Part.MOMENTUM, momentum)
+    await board.load(checkpoint.states[board.id].encode())
+    await board.connection.stage(Part.MOMENTUM, checkpoint.momentum.get(board.id, b""))
+
+
+async def read_outline(board: Board) -> State:
+    return State.of_outline(await board.connection.get(Part.OUTLINE))
+
+
+async def read_state(board: Board) -> State:
+    private = (await read_outline(board)).private
+    return State.decode(await board.connection.get(Part.STATE), len(private))
+
+
+async def read_momentum(board: Board) -> bytes:
+    return await board.connection.get(Part.MOMENTUM) if board.trained else b""
+
+
+async def summary(board: Board) -> dict[str, object]:
+    """Of a board that is out of reach, only what was last seen."""
+    if board.connected:
+        await board.refresh()
+    return {
+        "id": board.id,
+        "name": board.name,
+        "simulated": board.simulated,
+        "samples": board.samples,
+        "weights_sha256": await board.weights_sha256() if board.connected else None,
+    }

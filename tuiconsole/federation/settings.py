@@ -14,10 +14,10 @@ from tuiconsole.federation.plan import Plan
 from tuiconsole.profiles import files
 from tuiconsole.profiles.models import Model
 
-_AS_GIVEN = ("share", "split", "layers", "merge", "quorum", "timeout")
+_AS_GIVEN = ("share", "split", "layers", "merge", "quorum", "timeout", "sites")
 
 
-def describe(course: Course, boards: Sequence[Board]) -> dict[str, Any]:
+def describe(course: Course, places: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
     plan = course.plan
     paths = {"data": plan.data, "test": plan.test, "validation": plan.validation}
     described: dict[str, Any] = {
@@ -28,8 +28,8 @@ def describe(course: Course, boards: Sequence[Board]) -> dict[str, Any]:
         **{key: getattr(plan, key) for key in _AS_GIVEN},
         "units": dict(plan.units),
         "held_out": plan.validation if isinstance(plan.validation, float) else None,
-        "seats": len(boards),
-        "boards": list(map(place_of, boards)),
+        "seats": len(places),
+        "boards": places,
     }
     for key, lesson in course.sources.items():
         if lesson and isinstance(path := paths[key], Path):

@@ -80,7 +80,10 @@ def begun(command: Command, selection: Selection, *given: str) -> Dialogue:
 
 
 def from_key(command: Command, selection: Selection) -> Dialogue:
-    boards = _required(command, selection, selection.targets)
+    everyone = command.for_all and not selection.marked
+    boards = _required(
+        command, selection, selection.fleet.connected if everyone else selection.targets
+    )
     if not command.applies(selection.fleet):
         raise InputError(f"`{command.name}` does not apply yet: connect or train boards first.")
     arguments = yield from _arguments(command, selection, boards)

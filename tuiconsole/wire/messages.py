@@ -203,9 +203,13 @@ class Done(Record, frozen=True):
 
 
 class Welcome(Record, frozen=True):
-    """`window` is the bytes that may be in flight, and `payload` the most in one frame."""
+    """`window` is the bytes that may be in flight, and `payload` the most in one frame.
+
+    `boot` is random, and new after every restart.
+    """
 
     board: U64
+    boot: U32
     home: Home
     arena: U32
     window: U32

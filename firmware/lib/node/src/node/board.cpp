@@ -11,6 +11,7 @@ constexpr uint32_t kBounceMs = 30;
 }  // namespace
 
 void Board::boot() {
+  boot_mark = port.entropy();
   settings.boot();
   const Failure result = model.boot();
   const Machine& machine = port.machine();

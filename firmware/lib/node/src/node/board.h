@@ -38,6 +38,7 @@ class Board {
   Trainer trainer;
   Share share;
   Autosave autosave;
+  uint32_t boot_mark = 0;
   uint16_t bad_frames = 0;
   const void* stack_top = nullptr;
 

@@ -222,6 +222,7 @@ struct Done {
 
 struct Welcome {
   uint64_t board;
+  uint32_t boot;
   Home home;
   uint32_t arena;
   uint32_t window;
@@ -230,7 +231,7 @@ struct Welcome {
   uint32_t key_tag;
   Bytes firmware;
   Bytes profile;
-  template <class Visitor> void fields(Visitor& visit) { visit(board); visit(home); visit(arena); visit(window); visit(payload); visit(has_radio); visit(key_tag); visit(firmware); visit(profile); }
+  template <class Visitor> void fields(Visitor& visit) { visit(board); visit(boot); visit(home); visit(arena); visit(window); visit(payload); visit(has_radio); visit(key_tag); visit(firmware); visit(profile); }
 };
 
 struct Status {

@@ -102,10 +102,11 @@ void Requests::dispatch() {
 
 Failure Requests::on(const Hello&) {
   const Machine& machine = board_.port.machine();
-  return answer(Welcome{
-      machine.id, machine.home, machine.arena_bytes, static_cast<uint32_t>(channel_->window),
-      static_cast<uint16_t>(channel_->payload), board_.port.radio() != nullptr,
-      board_.settings.key_tag(), text_bytes(kFirmwareVersion), text_bytes(machine.profile)});
+  return answer(Welcome{machine.id, board_.boot_mark, machine.home, machine.arena_bytes,
+                        static_cast<uint32_t>(channel_->window),
+                        static_cast<uint16_t>(channel_->payload), board_.port.radio() != nullptr,
+                        board_.settings.key_tag(), text_bytes(kFirmwareVersion),
+                        text_bytes(machine.profile)});
 }
 
 Failure Requests::on(const Get& request) {
