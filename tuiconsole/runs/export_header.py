@@ -6,13 +6,13 @@ import textwrap
 from collections.abc import Iterable
 from typing import Any
 
-import jinja2
 import numpy as np
 from numpy.typing import ArrayLike
 
 from tuiconsole.errors import InputError
 from tuiconsole.profiles.models import Model
 from tuiconsole.runs.snapshot import Snapshot, ask_firmware
+from tuiconsole.runs.templating import filler
 from tuiconsole.wire import messages as wire
 
 _NOT_PLAIN = re.compile(rb"[^A-Za-z0-9 _.-]")
@@ -29,14 +29,8 @@ def header(snapshot: Snapshot) -> bytes:
     # As a board has it, with its numbers rounded.
     model = Model.decode(description, frozen)
     inputs = math.prod(model.shape)
-    templates = jinja2.Environment(
-        loader=jinja2.PackageLoader("tuiconsole.runs"),
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        keep_trailing_newline=True,
-    )
-    templates.filters |= {"text": _text, "real": _real, "listed": _listed, "named": _named}
-    text = templates.get_template("model.h.jinja").render(
+    filters: dict[str, Any] = {"text": _text, "real": _real, "listed": _listed, "named": _named}
+    text = filler("model.h", filters)(
         snapshot=snapshot,
         model=model,
         inputs=inputs,

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from typing import Any
 
-import jinja2
 import numpy as np
 
 from tuiconsole.boards.views import Heatmap
 from tuiconsole.runs import compare
 from tuiconsole.runs.history import History
 from tuiconsole.runs.snapshot import LAST, Snapshot
+from tuiconsole.runs.templating import filler
 
 _MOST_CELLS = (64, 128)
 _SHADES = 12
@@ -18,14 +18,7 @@ _SHADES = 12
 
 def report(histories: Sequence[History], when: str | None, board: str | None) -> bytes:
     settings = compare.side_by_side([history.settings for history in histories])
-    templates = jinja2.Environment(
-        loader=jinja2.PackageLoader("tuiconsole.runs"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    page = templates.get_template("report.html.jinja").render(
+    page = filler("report.html", {})(
         version=version("tuiconsole"),
         histories=histories,
         figures=compare.side_by_side([history.figures for history in histories]),
