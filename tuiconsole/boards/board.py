@@ -37,6 +37,7 @@ class Board:
     """`seen` holds what the board last reported; `refresh` brings it up to date."""
 
     speaks_frames = True
+    line_ending = "\n"
 
     def __init__(self, link: Link, name: str, log: Log, on_change: Callable[[], None]) -> None:
         self.connection = Connection(link, name, log, on_change)
@@ -158,7 +159,7 @@ class Board:
             raise InputError(f"{self.name} takes no text commands by radio; use the palette.")
         self.connection.log.finish_line(self.name)
         self.connection.log.add(self.name, "sent", text)
-        self.connection.link.write(f"{text}\n".encode())
+        self.connection.link.write((text + self.line_ending).encode(errors="replace"))
 
     async def layout(self, model: Model) -> wire.Layout:
         """The bytes that a model would need, by the firmware's own layout code."""

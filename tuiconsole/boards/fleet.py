@@ -11,7 +11,7 @@ from tuiconsole.boards.board import Board
 from tuiconsole.boards.connection import SilentError
 from tuiconsole.boards.control import Control
 from tuiconsole.boards.log import Log
-from tuiconsole.boards.plain import PlainBoard
+from tuiconsole.boards.plain import PlainBoard, name_of_port
 from tuiconsole.boards.together import together
 from tuiconsole.boards.workshop import Workshop
 from tuiconsole.errors import InputError
@@ -19,7 +19,7 @@ from tuiconsole.links.bluetooth import Bluetooth
 from tuiconsole.links.gatt_link import GattLink
 from tuiconsole.links.link import Link
 from tuiconsole.links.sealed_link import SealedLink
-from tuiconsole.links.serial_link import SerialLink, find_ports
+from tuiconsole.links.serial_link import SerialLink, find_ports, kept_open
 from tuiconsole.profiles import boards as profiles
 from tuiconsole.profiles.boards import Profile
 from tuiconsole.profiles.models import load_model
@@ -31,9 +31,9 @@ from tuiconsole.wire.messages import Mode
 MAX_SIMULATED = 128
 
 
-def _serial_link(port: str, profile: Profile | None) -> SerialLink:
+def _serial_link(port: str, profile: Profile | None, baud: int | None = None) -> SerialLink:
     settings = profile.serial if profile else profiles.SerialSettings()
-    return SerialLink(port, settings.baud, settings.dtr, settings.rts)
+    return SerialLink(port, settings.baud if baud is None else baud, settings.dtr, settings.rts)
 
 
 class Fleet:
@@ -98,13 +98,15 @@ class Fleet:
         for listener in self.listeners:
             listener()
 
-    async def add_port(self, port: str, profile: Profile | None = None) -> Board:
+    async def add_port(
+        self, port: str, profile: Profile | None = None, baud: int | None = None
+    ) -> Board:
         """Connects to a serial device or a pyserial URL."""
         if profile is None:
             device = SerialLink(port).device
             found = next((p for p in find_ports() if p.device == device), None)
             profile = profiles.profile_of_usb_id(found.usb_id) if found else None
-        return await self.add_link(_serial_link(port, profile), profile)
+        return await self.add_link(_serial_link(port, profile, baud), profile)
 
     async def add_simulated(
         self,
@@ -175,30 +177,33 @@ class Fleet:
         """A device that does not answer our frames becomes a plain terminal."""
         if profile and profile.text:
             return await self._admit_plain(link, profile)
-        try:
-            return await self._probe(link, profile)
-        except SilentError:
-            board = await self._admit_plain(link, profile)
-            board.end_probe()
-            return board
+        async with kept_open(link):
+            try:
+                return await self._probe(link, profile)
+            except SilentError:
+                board = await self._admit_plain(link, profile)
+                board.end_probe()
+                return board
 
     async def reconnect(self, board: Board) -> Board:
         """A plain terminal is probed again, and gives way to a full board if it answers."""
         link = board.connection.link
-        if not isinstance(board, PlainBoard) or board.profile or link.kind != "usb":
+        if not (isinstance(board, PlainBoard) and board.may_be_ours):
             if not board.connected:
                 await watching.by_any_link(board, board.connect)
             return board
-        await board.disconnect()
-        try:
-            full = await self._probe(link, board.chosen)
-        except SilentError:
-            await board.connect()
-            board.end_probe()
-            return board
-        except BaseException:
-            board.connection.problem = "reconnecting"
-            raise
+        async with kept_open(link):
+            await board.disconnect()
+            try:
+                full = await self._probe(link, board.chosen)
+            except SilentError:
+                board.connection.problem = "reconnecting"
+                await board.connect()
+                board.end_probe()
+                return board
+            except BaseException:
+                board.connection.problem = "reconnecting"
+                raise
         self.boards.remove(board)
         return full
 
@@ -214,7 +219,7 @@ class Fleet:
         self.changed()
 
     async def _probe(self, link: Link, profile: Profile | None) -> Board:
-        return await self._admit(self._new_board(link, link.address), profile, rename=True)
+        return await self._admit(self._new_board(link, name_of_port(link)), profile, rename=True)
 
     async def _admit_plain(self, link: Link, profile: Profile | None) -> PlainBoard:
         if any(board.connection.link.address == link.address for board in self):
@@ -279,7 +284,7 @@ class Fleet:
 
     async def watch(self) -> None:
         """Keeps every board's mirror fresh and brings lost links back, until cancelled."""
-        await watching.watch(self.boards, self.workshop.uploading)
+        await watching.watch(self.boards, self.workshop.uploading, self.reconnect)
 
     def _new_name(self, board: Board) -> str:
         kind = "sim" if board.simulated else board.profile

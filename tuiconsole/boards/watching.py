@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from tuiconsole.boards import keys
 from tuiconsole.boards.board import Board
+from tuiconsole.boards.plain import PlainBoard
 from tuiconsole.boards.port_search import Follower
 from tuiconsole.errors import LinkError, TuiconsoleError
 from tuiconsole.wire.messages import Job
@@ -13,9 +14,15 @@ from tuiconsole.wire.messages import Job
 _IDLE_POLL_SECONDS = 0.5
 _BUSY_POLL_SECONDS = 0.08
 _LONGEST_BACK_OFF = 5.0
+# Opening a terminal's port costs little, and what it prints first would be missed.
+_TERMINAL_BACK_OFF = 0.3
+_KNOCKS_AFTER_SECONDS = (2, 5, 10, 20, 40, 60)
+_MOST_FALSE_HOPES = 3
+
+Greet = Callable[[Board], Awaitable[Board]]
 
 
-async def watch(boards: Sequence[Board], uploading: asyncio.Lock) -> None:
+async def watch(boards: Sequence[Board], uploading: asyncio.Lock, greet: Greet) -> None:
     """Until cancelled. `boards` may change meanwhile; no port is opened during an upload."""
     try:
         async with asyncio.TaskGroup() as group:
@@ -24,6 +31,8 @@ async def watch(boards: Sequence[Board], uploading: asyncio.Lock) -> None:
                     if board.connected and not board.watched:
                         board.watched = True
                         group.create_task(_watch_one(board, boards, uploading))
+                        if isinstance(board, PlainBoard):
+                            group.create_task(_await_our_firmware(board, boards, greet))
                 await asyncio.sleep(_IDLE_POLL_SECONDS)
     finally:
         for board in boards:
@@ -62,13 +71,33 @@ async def bring_back(board: Board, boards: Sequence[Board]) -> None:
 async def _try_again(
     board: Board, follower: Follower, back_off: float, uploading: asyncio.Lock
 ) -> float:
-    back_off = min(2 * back_off, _LONGEST_BACK_OFF)
+    is_terminal = not board.speaks_frames and board.connection.link.kind == "usb"
+    back_off = min(2 * back_off, _TERMINAL_BACK_OFF if is_terminal else _LONGEST_BACK_OFF)
     await asyncio.sleep(back_off)
     if board.connection.problem and not uploading.locked():
         with suppress(TuiconsoleError):
             await by_any_link(board, follower.reconnect)
             board.connection.log.add(board.name, "note", "reconnected")
     return back_off
+
+
+async def _await_our_firmware(board: PlainBoard, boards: Sequence[Board], greet: Greet) -> None:
+    """A terminal that was only slow to boot, or has been flashed since, becomes a full board."""
+    now, terminal, false_hopes = asyncio.get_running_loop().time, board.connection, 0
+    knocks = [now() + seconds for seconds in _KNOCKS_AFTER_SECONDS]
+    while board in boards and board.may_be_ours and false_hopes < _MOST_FALSE_HOPES:
+        if board.connected and terminal.sounded_ours:
+            try:
+                if (full := await greet(board)) is not board:
+                    terminal.log.add(full.name, "note", f"{board.name} runs our firmware after all")
+            except TuiconsoleError as error:
+                terminal.log.add(board.name, "error", str(error))
+            terminal.sounded_ours, false_hopes = False, false_hopes + 1
+        elif board.connected and knocks and now() >= knocks[0]:
+            knocks = knocks[1:] if board.mute else []
+            if board.mute:
+                board.knock()
+        await asyncio.sleep(_IDLE_POLL_SECONDS)
 
 
 async def _watch_one(board: Board, boards: Sequence[Board], uploading: asyncio.Lock) -> None:

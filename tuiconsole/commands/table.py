@@ -5,7 +5,15 @@ from collections.abc import Callable
 from tuiconsole.boards import backups
 from tuiconsole.boards.board import Board
 from tuiconsole.boards.fleet import Fleet
-from tuiconsole.commands import federating, firmware, learning, past_runs, plain, upkeep
+from tuiconsole.commands import (
+    federating,
+    firmware,
+    learning,
+    past_runs,
+    plain,
+    serial_line,
+    upkeep,
+)
 from tuiconsole.commands.command import ALL, SENSOR, Argument, Command, Scope
 
 _FOLDER = "the path of recordings or examples"
@@ -224,6 +232,7 @@ COMMANDS = (
         any_firmware=True,
         interrupts=True,
     ),
+    *serial_line.COMMANDS,
     Command(
         "select profile",
         "Say which other firmware a plain terminal runs, so that commands work on it",

@@ -1,6 +1,7 @@
 """Moves bytes between the event loop and a port that pyserial has opened."""
 
 import asyncio
+import math
 import os
 import threading
 from abc import ABC, abstractmethod
@@ -12,8 +13,13 @@ import serial
 
 _GONE = "the port has gone"
 _BLOCK = 1 << 16
-# A terminal yields 4 kB a read. The bound lets other ports have their turn.
-_READS_A_TURN = 32
+# A terminal yields 4 kB a read. The bound lets other ports, and the keys, have their turn.
+_BYTES_A_TURN = 1 << 17
+# Waking for each USB packet costs more than its text. Up to this rate, a rest fills half of the
+# smallest buffer that a port has.
+_REST_SECONDS = 0.015
+_RESTFUL_BYTES_A_SECOND = 140_000
+_RATE_SECONDS = 0.1
 
 
 class OpenPort(ABC):
@@ -22,7 +28,8 @@ class OpenPort(ABC):
     def __init__(
         self, port: serial.Serial, on_data: Callable[[bytes], None], on_lost: Callable[[str], None]
     ) -> None:
-        self._port, self._on_data, self._on_lost = port, on_data, on_lost
+        self.port, self.on_data, self.on_lost = port, on_data, on_lost
+        self.unhurried = False  # nobody waits for an answer, so bytes may gather between reads
         self._loop = asyncio.get_running_loop()
         self._start()
 
@@ -42,7 +49,7 @@ class OpenPort(ABC):
         """No callback runs after this."""
 
     def _release(self) -> None:
-        self._port.close()
+        self.port.close()
 
 
 class WatchedPort(OpenPort):
@@ -57,10 +64,17 @@ class WatchedPort(OpenPort):
                 self._loop.add_writer(self._descriptor, self._on_writable)
 
     def _start(self) -> None:
-        self._descriptor, self._unsent = self._port.fileno(), bytearray()
+        self._descriptor, self._unsent = self.port.fileno(), bytearray()
+        self._rest: asyncio.TimerHandle | None = None
+        self._recent_bytes, self._read_at = 0.0, 0.0
+        self._listen()
+
+    def _listen(self) -> None:
         self._loop.add_reader(self._descriptor, self._on_readable)
 
     def _stop(self) -> None:
+        if self._rest:
+            self._rest.cancel()
         self._loop.remove_reader(self._descriptor)
         self._loop.remove_writer(self._descriptor)
 
@@ -79,24 +93,36 @@ class WatchedPort(OpenPort):
 
     def _on_readable(self) -> None:
         blocks: list[bytes] = []
+        size = 0
         try:
-            while len(blocks) < _READS_A_TURN and (block := os.read(self._descriptor, _BLOCK)):
+            while size < _BYTES_A_TURN and (block := os.read(self._descriptor, _BLOCK)):
                 blocks.append(block)
+                size += len(block)
         except OSError as error:
             if isinstance(error, BlockingIOError) and not blocks:
                 return
         if blocks:
-            self._on_data(b"".join(blocks))
+            if self.unhurried:
+                self._rest_if_slow(size)
+            self.on_data(b"".join(blocks))
         else:  # ready, yet with nothing to give
             self._stop()
-            self._on_lost(_GONE)
+            self.on_lost(_GONE)
+
+    def _rest_if_slow(self, size: int) -> None:
+        before, self._read_at = self._read_at, self._loop.time()
+        fading = math.exp((before - self._read_at) / _RATE_SECONDS)
+        self._recent_bytes = self._recent_bytes * fading + size
+        if self._recent_bytes < _RESTFUL_BYTES_A_SECOND * _RATE_SECONDS:
+            self._loop.remove_reader(self._descriptor)
+            self._rest = self._loop.call_later(_REST_SECONDS, self._listen)
 
 
 class ThreadedPort(OpenPort):
     """One thread reads and one writes, for ports whose bytes only pyserial can reach."""
 
     def write(self, data: bytes) -> None:
-        self._writer.submit(self._port.write, data)
+        self._writer.submit(self.port.write, data)
 
     def _start(self) -> None:
         self._stopped = False
@@ -115,15 +141,19 @@ class ThreadedPort(OpenPort):
     def _read_until_stopped(self) -> None:
         try:
             while not self._stopped:
-                if data := self._port.read(max(1, self._port.in_waiting)):
-                    self._post(self._on_data, data)
+                if data := self.port.read(max(1, self.port.in_waiting)):
+                    self._post(data)
         except (OSError, ValueError):
-            self._post(self._on_lost, _GONE)
+            self._post(None)
 
-    def _post(self, callback: Callable[..., None], value: bytes | str) -> None:
-        def deliver() -> None:
-            if not self._stopped:
-                callback(value)
-
+    def _post(self, data: bytes | None) -> None:
         with suppress(RuntimeError):  # the loop has closed
-            self._loop.call_soon_threadsafe(deliver)
+            self._loop.call_soon_threadsafe(self._deliver, data)
+
+    def _deliver(self, data: bytes | None) -> None:
+        if self._stopped:
+            return
+        if data is None:
+            self.on_lost(_GONE)
+        else:
+            self.on_data(data)

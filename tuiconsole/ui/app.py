@@ -11,7 +11,7 @@ from textual.binding import BindingType
 from textual.containers import Horizontal, Vertical
 
 from tuiconsole.boards.fleet import Fleet
-from tuiconsole.boards.log import KEPT_LINES, harmless
+from tuiconsole.boards.log import harmless
 from tuiconsole.commands import upkeep
 from tuiconsole.commands.opening import Boards
 from tuiconsole.commands.runner import Runner
@@ -23,6 +23,7 @@ from tuiconsole.ui.dispatch import Dispatcher
 from tuiconsole.ui.help import Help
 from tuiconsole.ui.input_line import InputLine
 from tuiconsole.ui.keys import COMMAND_KEYS, CONSOLE_KEYS
+from tuiconsole.ui.monitor.keys import MonitorKeys
 from tuiconsole.ui.palette import Palette
 from tuiconsole.ui.panes.bars import KeyBar, StatusBar
 from tuiconsole.ui.panes.bluetooth import BluetoothPane
@@ -68,6 +69,7 @@ class ConsoleApp(App[None]):
         self._weights_pane = WeightsPane(self.selection)
         self._bluetooth_pane = BluetoothPane(self.selection, self._dispatcher.submit)
         self._input_line = InputLine(self._send)
+        self._monitor = MonitorKeys(self._log_pane, self._dispatcher.submit, self.status.show)
         self._rounds_pane = RoundsPane(self.selection)
         self._to_open, self._demo, self._pace = boards, demo, pace
         self._zoom, self._frame_due = "", 0.0
@@ -89,7 +91,7 @@ class ConsoleApp(App[None]):
                 yield CurvePane(self.selection)
                 yield ScorePane(self.selection)
         yield self.status
-        yield KeyBar(self.selection, self._bluetooth_pane)
+        yield KeyBar(self.selection, self._bluetooth_pane, self._monitor)
 
     def on_mount(self) -> None:
         self._panes = list(self.query(Pane))
@@ -111,6 +113,8 @@ class ConsoleApp(App[None]):
             if pane.active and isinstance(event, events.Key) and pane.take(event):
                 return
             if self.focused and self._input_line.take(event):
+                return
+            if not self.focused and await self._monitor.take(event):
                 return
         await super().on_event(event)
 
@@ -145,7 +149,12 @@ class ConsoleApp(App[None]):
         self._log_pane.scroll_pages(pages)
 
     def action_scroll_log_to_end(self, direction: int) -> None:
-        self._log_pane.scroll_lines(direction * KEPT_LINES)
+        self._log_pane.scroll_to_end(direction)
+
+    def action_monitor(self) -> None:
+        self._bluetooth_pane.activate(False)
+        self._enlarge("" if self._monitor.active else "zoom-log")
+        self._monitor.active = self._zoom == "zoom-log"
 
     def action_bluetooth(self) -> None:
         self._enlarge("")
@@ -185,7 +194,7 @@ class ConsoleApp(App[None]):
         self._dispatcher.submit(order, quietly=True)
 
     def _enlarge(self, zoom: str) -> None:
-        self._zoom = zoom
+        self._zoom, self._monitor.active = zoom, False
         self.screen.update_classes({name: name == zoom for name in (*_ZOOMS, "zoom-rounds")})
         self._rounds_pane.set_class(zoom == "zoom-rounds", "enlarged")
         self._mark_stale()
@@ -196,7 +205,7 @@ class ConsoleApp(App[None]):
 
     async def _open_boards(self) -> None:
         with self._dispatcher.reporting_errors():
-            await self._to_open.open(self.fleet, pace=self._pace)
+            await self._to_open.open(self.fleet, self._pace, self._dispatcher.later)
             if self._demo:
                 self._dispatcher.submit(*script(self.fleet))
         self._bluetooth_pane.may_scan = True

@@ -30,6 +30,15 @@ class Dispatcher:
         """Runs them in turn, until one fails or is cancelled."""
         self._start(self._run(orders, quietly))
 
+    def later(self, work: Awaitable[None]) -> None:
+        """Runs work that is no command."""
+
+        async def reported() -> None:
+            with self.reporting_errors():
+                await work
+
+        self._start(reported())
+
     def report(self, message: str, failed: bool = False) -> None:
         self._status.show(message, failed)
         self._runner.fleet.log.add("console", "error" if failed else "note", message)

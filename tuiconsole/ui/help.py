@@ -15,6 +15,7 @@ from tuiconsole.commands.command import Command
 from tuiconsole.commands.table import COMMANDS
 from tuiconsole.ui import theme
 from tuiconsole.ui.keys import CONSOLE_KEYS
+from tuiconsole.ui.monitor.keys import MONITOR_KEYS
 
 
 class Page(VerticalScroll):
@@ -35,6 +36,8 @@ class Help(ModalScreen[None]):
             page.border_subtitle = "↑↓ scroll · space pgdn pgup page · end keys · esc close"
             yield Static("Commands", classes="heading")
             yield _table((c.key, "\n".join((c.name, *_spelled_out(c))), c.help) for c in COMMANDS)
+            yield Static("Serial monitor, after L", classes="heading")
+            yield _table((key.shown, key.help) for key in MONITOR_KEYS if key.help)
             yield Static("Keys", classes="heading")
             yield _table(
                 (k.key_display or "", k.description) for k in CONSOLE_KEYS if k.description

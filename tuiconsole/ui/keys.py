@@ -21,6 +21,7 @@ CONSOLE_KEYS = (
     _key("pagedown", "scroll_log(1)"),
     _key("home", "scroll_log_to_end(-1)", "Go to the log's oldest line, or follow it", "home end"),
     _key("end", "scroll_log_to_end(1)"),
+    _key("L", "monitor", "Open the serial monitor: search, filter, hex, plot, copy; esc leaves"),
     _key("b", "bluetooth", "Choose a Bluetooth device to connect or disconnect; esc leaves"),
     _key("left,h", "layer(-1)", "Step through the layers of a network's weights", "← → h l"),
     _key("right,l", "layer(1)"),

@@ -10,6 +10,7 @@ from tuiconsole.wire.messages import VERSION
 
 # 0xF5 occurs in no UTF-8 text, so a reader that joins mid-stream can tell frames from lines.
 MARK = b"\xf5"
+OPENING = b"\0" + MARK
 MAX_ENCODED = 70_000
 
 _HEADER = struct.Struct("<BBH")
@@ -27,7 +28,7 @@ class Frame(NamedTuple):
         return body + _CRC.pack(zlib.crc32(body))
 
     def encode(self) -> bytes:
-        return b"".join((b"\0", MARK, cobs.encode(self.pack()), b"\0"))
+        return b"".join((OPENING, cobs.encode(self.pack()), b"\0"))
 
 
 class Corrupt(NamedTuple):
@@ -48,25 +49,31 @@ class Splitter:
     """Takes a stream in any pieces, and returns its frames and the text between them."""
 
     def __init__(self) -> None:
-        self._after_zero = False
+        self._held_zero = b""  # the next byte will tell whether it opens a frame
+        self._closed = False  # whether that zero ended a frame, and so is not text
         self._frame = b""
 
     def feed(self, data: bytes) -> list[Frame | Corrupt | bytes]:
         found: list[Frame | Corrupt | bytes] = []
-        for index, piece in enumerate(data.split(b"\0")):
-            if index:
-                if self._frame:
+        data, self._held_zero, at = self._held_zero + data, b"", 0
+        while at < len(data):
+            if self._frame:
+                end = data.find(b"\0", at)
+                self._frame += data[at:] if end < 0 else data[at:end]
+                if end >= 0 or len(self._frame) > MAX_ENCODED:
                     found.append(self._take_frame())
-                self._after_zero = True
-            if not piece:
-                continue
-            if self._frame or (self._after_zero and piece.startswith(MARK)):
-                self._frame += piece
-                if len(self._frame) > MAX_ENCODED:
-                    found.append(self._take_frame())
-            else:
-                found.append(piece)
-            self._after_zero = False
+                if end < 0:
+                    break
+                at, self._closed = end, True
+            start = data.find(OPENING, at)
+            end = len(data) - data.endswith(b"\0") if start < 0 else start
+            if text := data[at + self._closed : end]:
+                found.append(text)
+            self._closed = self._closed and end == at
+            if start < 0:
+                self._held_zero = data[end:]
+                break
+            self._frame, self._closed, at = MARK, False, start + len(OPENING)
         return found
 
     def _take_frame(self) -> Frame | Corrupt:

@@ -4,12 +4,13 @@ from tuiconsole.commands.runner import Runner, Work
 from tuiconsole.commands.table import COMMANDS
 from tuiconsole.ui import theme
 from tuiconsole.ui.cells import Row, fit, ink, meter, muted, spread, width_of
+from tuiconsole.ui.monitor.keys import MonitorKeys
 from tuiconsole.ui.panes.bluetooth import BluetoothPane
 from tuiconsole.ui.panes.pane import Pane
 from tuiconsole.ui.selection import Selection
 
 _ERROR_SECONDS = 4
-_ALWAYS = (("b", "BLE"), (":", "commands"), ("?", "help"), ("q", "quit"))
+_ALWAYS = (("L", "log"), ("b", "BLE"), (":", "commands"), ("?", "help"), ("q", "quit"))
 
 
 def key_hints(*hints: tuple[str, str], enabled: bool = True) -> Row:
@@ -61,15 +62,19 @@ class StatusBar(Pane):
 
 
 class KeyBar(Pane):
-    def __init__(self, selection: Selection, bluetooth: BluetoothPane) -> None:
+    def __init__(
+        self, selection: Selection, bluetooth: BluetoothPane, monitor: MonitorKeys
+    ) -> None:
         super().__init__(selection)
-        self._bluetooth = bluetooth
+        self._bluetooth, self._monitor = bluetooth, monitor
 
     def draw(self, width: int, height: int) -> list[Row]:
         if self._bluetooth.active:
             return [key_hints(*self._bluetooth.hints)]
         if self.screen.focused:
-            return [key_hints(("enter", "send"), ("esc", "back to the keys"))]
+            return [key_hints(("enter", "send"), ("↑↓", "history"), ("esc", "back to the keys"))]
+        if self._monitor.active:
+            return [key_hints(*self._monitor.hints(width))]
         always = key_hints(*_ALWAYS)
         keyed = [command for command in COMMANDS if command.key]
         if self.fleet.reachable:

@@ -1,0 +1,1 @@
+"""The serial monitor: what the log pane shows, how, and the keys that steer it."""
