@@ -8,6 +8,7 @@ import sys
 from cyclopts import App, CycloptsError, Parameter
 
 from tuiconsole.cli import (
+    credentials,
     data,
     doctor,
     firmware,
@@ -33,7 +34,7 @@ app.default(screen.console)
 for command in (
     *(screen.demo, training.train, training.resume, headless.run, headless.sim, headless.bench),
     *(listings.scan, listings.profiles, firmware.build, firmware.flash, doctor.doctor),
-    *(runs.app, runs.export, quantise.quantise, keys.app, data.app),
+    *(runs.app, runs.export, quantise.quantise, credentials.credentials, keys.app, data.app),
 ):
     app.command(command)
 
