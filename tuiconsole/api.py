@@ -6,6 +6,7 @@ from tuiconsole.boards.control import Control
 from tuiconsole.boards.fleet import Fleet
 from tuiconsole.boards.streams import Labelled
 from tuiconsole.boards.views import Evaluation, Heatmap
+from tuiconsole.capture.session import Capture
 from tuiconsole.data.examples import read_examples
 from tuiconsole.data.folder import read_recordings
 from tuiconsole.errors import InputError, LinkError, TuiconsoleError
@@ -19,6 +20,7 @@ from tuiconsole.wire.messages import Job, Mode
 
 __all__ = [
     "Board",
+    "Capture",
     "Control",
     "Evaluation",
     "Fleet",

@@ -5,6 +5,7 @@ import pytest
 from helpers import tiny
 
 from tuiconsole.api import Job, TuiconsoleError
+from tuiconsole.wire import messages as wire
 from tuiconsole.wire.faults import Fault
 
 # Out of the IMU's order, to show that channels are found by name.
@@ -59,3 +60,14 @@ async def test_a_missing_or_silent_imu_ends_the_job(plug_in, name, options, faul
     with pytest.raises(TuiconsoleError, match=re.escape(fault.text)):
         await board.sense(Job.TRAIN, "moving")
     assert not board.trained
+
+
+async def test_a_console_reads_the_imu_by_sample_number(plug_in):
+    board, _ = await plug_in("nano33")
+    await board.select_model(tiny("posture-sgd", channels=CHANNELS, window=128, hop=128))
+    await board.connection.ask(wire.Listen(0))
+    while len((reply := await board.connection.ask(wire.GetSamples(0))).data) < 72:
+        pass
+    rows = np.frombuffer(reply.data, "<f4").reshape(-1, 9)
+    exact = motion(reply.first + len(rows), 50)[reply.first :]
+    np.testing.assert_allclose(rows - rows[0], exact - exact[0], atol=0.005)

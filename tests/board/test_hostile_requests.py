@@ -70,6 +70,7 @@ async def test_altered_models_states_shares_and_requests_never_stop_a_board(flee
         wire.Learn(2, 7, True, bytes([1, 0, 0, 0] * 2)),
         *(wire.Put(part, 0, bytes(200)) for part in (wire.Part.WEIGHTS, wire.Part.MOMENTUM)),
         *(wire.Adopt(1, True, 0), wire.Conclude()),
+        *(wire.Listen(1), wire.Listen(2), wire.GetSamples(0), wire.GetSamples(5)),
         *(wire.Get(part, 0) for part in wire.Part),
         *(wire.GetHeat(0, 9, 9, 0), wire.GetScore(), wire.Forget(boards[1].number)),
     ]

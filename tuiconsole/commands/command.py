@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from tuiconsole.boards.board import Board
 from tuiconsole.boards.fleet import Fleet
+from tuiconsole.capture.session import Capture
 
 ALL = "all"
 SENSOR = "sensor"
@@ -46,6 +47,8 @@ class Call:
     named: Sequence[Board] = ()  # the boards that the operator singled out, if any
     # For a command whose arguments name its boards: raises if another has one of them.
     require_free: Callable[[Sequence[Board]], None] = lambda boards: None
+    # Shows a capture on the console's screen until the operator leaves it.
+    show_capture: Callable[[Capture], Awaitable[None]] | None = None
 
     def note(self, text: str) -> None:
         self.fleet.log.add("console", "note", text)

@@ -1,12 +1,13 @@
 """Runs commands as tasks that show progress and can be cancelled."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
 from tuiconsole.boards.board import Board
 from tuiconsole.boards.fleet import Fleet
+from tuiconsole.capture.session import Capture
 from tuiconsole.commands import plain
 from tuiconsole.commands.command import Call, Command, Outcome, Scope
 from tuiconsole.errors import InputError, TuiconsoleError
@@ -27,6 +28,7 @@ class Runner:
     def __init__(self, fleet: Fleet, interactive: bool = False) -> None:
         self.fleet, self.interactive = fleet, interactive
         self.running: list[Work] = []
+        self.show_capture: Callable[[Capture], Awaitable[None]] | None = None
 
     async def run(
         self, command: Command, arguments: Sequence[str] = (), boards: Sequence[Board] | None = None
@@ -47,6 +49,7 @@ class Runner:
 
         call = Call(self.fleet, targets, complete(command, arguments), progress, self.interactive)
         call.named, call.require_free = boards or (), partial(self._require_free, apart_from=work)
+        call.show_capture = self.show_capture
         self.running.append(work)
         self.fleet.changed()
         try:

@@ -6,6 +6,7 @@ from tuiconsole.boards import backups
 from tuiconsole.boards.board import Board
 from tuiconsole.boards.fleet import Fleet
 from tuiconsole.commands import (
+    capturing,
     federating,
     firmware,
     learning,
@@ -67,6 +68,7 @@ COMMANDS = (
         key="i",
         applies=_or_by_text("infer", lambda fleet: any(b.trained for b in _sensing(fleet))),
     ),
+    *capturing.COMMANDS,
     Command(
         "share weights",
         "Merge what two boards, or all of them, have learned",

@@ -24,9 +24,13 @@ def readable(path: Path) -> Iterator[None]:
         raise InputError(f"{error.filename or path} cannot be read: {error.strerror}.") from error
 
 
+def is_system(path: Path) -> bool:
+    return path.name.startswith(_SYSTEM_PREFIXES)
+
+
 def entries(folder: Path) -> list[Path]:
     """Sorted, without hidden and system files."""
-    return sorted(path for path in folder.iterdir() if not path.name.startswith(_SYSTEM_PREFIXES))
+    return sorted(path for path in folder.iterdir() if not is_system(path))
 
 
 def files_at(root: Path) -> list[Path]:

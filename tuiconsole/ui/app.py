@@ -16,7 +16,7 @@ from tuiconsole.commands import upkeep
 from tuiconsole.commands.opening import Boards
 from tuiconsole.commands.runner import Runner
 from tuiconsole.commands.table import BY_NAME
-from tuiconsole.ui import dialogue, theme
+from tuiconsole.ui import capture_screen, dialogue, theme
 from tuiconsole.ui.demo import script
 from tuiconsole.ui.dialogue import Dialogue, Order
 from tuiconsole.ui.dispatch import Dispatcher
@@ -63,6 +63,7 @@ class ConsoleApp(App[None]):
         self.theme = theme.THEME.name
         self.fleet, self.selection = fleet, Selection(fleet)
         self.runner = Runner(fleet, interactive=True)
+        self.runner.show_capture = partial(capture_screen.show, self)
         self.status = StatusBar(self.selection, self.runner)
         self._dispatcher = Dispatcher(self.runner, self.status, self.run_worker)
         self._boards_pane, self._log_pane = BoardsPane(self.selection), LogPane(self.selection)

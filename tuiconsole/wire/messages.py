@@ -326,6 +326,15 @@ class Shown(Record, frozen=True):
     loss: F32
 
 
+class Samples(Record, frozen=True):
+    """Interleaved floats, from sample number `first` on. `prediction` is of the newest window."""
+
+    first: U32
+    predicted: bool
+    prediction: U8
+    data: bytes
+
+
 class Carried(Record, frozen=True):
     """The frame to take to the peer; empty when the share is over."""
 
@@ -582,6 +591,24 @@ class Conclude(Request[Status], frozen=True):
 
     code = 27
     repeatable = True
+
+
+class Listen(Request[Done], frozen=True):
+    """Starts the sensor for `GetSamples`, from sample 0. A simulated wearer acts out `label`.
+
+    Any job ends it, as do `Stop` and ten seconds with no reader.
+    """
+
+    code = 40
+    label: U8
+
+
+class GetSamples(Request[Samples], frozen=True):
+    """Asks for the sensor's samples from number `start` on. A later `first` means a gap."""
+
+    code = 41
+    repeatable = True
+    start: U32
 
 
 class ShareOpen(Request[Opened], frozen=True):

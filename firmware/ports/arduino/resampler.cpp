@@ -42,6 +42,7 @@ bool Resampler::take_reading() {
   if (!imu::read(reading, magnetic_)) return false;
   const uint32_t now = now_us(), gap = now - newer_us_;
   const bool joined = primed_ && gap <= kLongestGapUs;
+  if (primed_ && !joined) ++breaks_;
   due_us_ -= span_us_;
   span_us_ = joined ? static_cast<float>(gap) : 0.0f;
   memcpy(older_, newer_, sizeof older_);

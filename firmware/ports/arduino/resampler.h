@@ -11,6 +11,7 @@ class Resampler final : public node::Sensor {
   void begin() { present_ = imu::begin(); }
   bool start(node::Bytes channels, float rate_hz) override;
   bool read(float* sample) override;
+  uint8_t breaks() override { return breaks_; }
 
  private:
   bool take_reading();
@@ -22,6 +23,7 @@ class Resampler final : public node::Sensor {
   float period_us_ = 0.0f;
 
   bool primed_ = false;
+  uint8_t breaks_ = 0;
   float older_[imu::kAxes] = {};
   float newer_[imu::kAxes] = {};
   uint32_t newer_us_ = 0;

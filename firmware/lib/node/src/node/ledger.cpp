@@ -178,6 +178,12 @@ void Ledger::merge() {
 }
 
 void Ledger::outrank_replaced() {
+  // A state from before the board's first data has no entry that could take that data back.
+  const Origin* own = theirs_->find(mine_->self);
+  if (own != nullptr && mine_->find(own->id) == nullptr && mine_->count < rows_) {
+    Origin& removal = mine_->place(own->id) = *own;
+    removal.samples = removal.batches = removal.digest = 0;
+  }
   for (Origin& origin : *mine_) {
     const Origin* later = theirs_->find(origin.id);
     if (later == nullptr || (later->epoch == origin.epoch && later->samples <= origin.samples)) {

@@ -325,6 +325,14 @@ struct Shown {
   template <class Visitor> void fields(Visitor& visit) { visit(loss); }
 };
 
+struct Samples {
+  uint32_t first;
+  bool predicted;
+  uint8_t prediction;
+  Bytes data;
+  template <class Visitor> void fields(Visitor& visit) { visit(first); visit(predicted); visit(prediction); visit(data); }
+};
+
 struct Carried {
   Bytes frame;
   template <class Visitor> void fields(Visitor& visit) { visit(frame); }
@@ -520,6 +528,18 @@ struct Conclude {
   template <class Visitor> void fields(Visitor&) { }
 };
 
+struct Listen {
+  static constexpr uint8_t kCode = 40;
+  uint8_t label;
+  template <class Visitor> void fields(Visitor& visit) { visit(label); }
+};
+
+struct GetSamples {
+  static constexpr uint8_t kCode = 41;
+  uint32_t start;
+  template <class Visitor> void fields(Visitor& visit) { visit(start); }
+};
+
 struct ShareOpen {
   static constexpr uint8_t kCode = 64;
   uint64_t central;
@@ -563,7 +583,8 @@ inline bool repeatable(uint8_t code) {
          code == GetDigest::kCode ||
          code == GetHeat::kCode ||
          code == Carry::kCode ||
-         code == Conclude::kCode;
+         code == Conclude::kCode ||
+         code == GetSamples::kCode;
 }
 
 inline const char* fault_text(Fault fault) {

@@ -40,6 +40,10 @@ class Sensor {
   virtual bool read(float* sample) = 0;
   // What the wearer has been asked to do. Only a simulated wearer listens.
   virtual void cue(Bytes /*label*/) {}
+  // Until the next start(), moves no faster than life. False if it waits for its reader instead.
+  virtual bool keep_to_life() { return true; }
+  // Moves whenever time has passed for which there will be no samples.
+  virtual uint8_t breaks() { return 0; }
 
  protected:
   ~Sensor() = default;

@@ -57,6 +57,10 @@ void Requests::dispatch() {
       return run<Feed>();
     case Sense::kCode:
       return run<Sense>();
+    case Listen::kCode:
+      return run<Listen>();
+    case GetSamples::kCode:
+      return run<GetSamples>();
     case Stop::kCode:
       return run<Stop>();
     case ClearScore::kCode:
@@ -183,6 +187,18 @@ Failure Requests::on(const Show& request) {
   Failure result = claim_for_stream(request.job);
   if (!failed(result)) result = board_.trainer.show(request);
   return failed(result) ? result : answer(Shown{board_.trainer.last_loss()});
+}
+
+Failure Requests::on(const Listen& request) {
+  const Failure result = claim_for_stream();
+  return failed(result) ? result : board_.trainer.listen(request);
+}
+
+Failure Requests::on(const GetSamples& request) {
+  Samples samples = {};
+  const Failure result =
+      board_.trainer.tap().read(request.start, channel_->payload - kReplyFields, samples);
+  return failed(result) ? result : answer(samples);
 }
 
 Failure Requests::on(const Stop&) {

@@ -40,6 +40,8 @@ class Requests {
   Failure on(const Commit& request);
   Failure on(const Feed& request);
   Failure on(const Sense& request) { return board_.sense(request); }
+  Failure on(const Listen& request);
+  Failure on(const GetSamples& request);
   Failure on(const Stop&);
   Failure on(const ClearScore&);
   Failure on(const GetScore&);

@@ -2,24 +2,12 @@
 
 #include "node/names.h"
 #include "node/printer.h"
+#include "node/samples.h"
 
 namespace node {
 namespace {
 
-constexpr float kLargestSample = 1e6f;
-// Bounds one poll(), so that the links are served in between.
-constexpr size_t kSamplesPerPoll = 256;
-
 constexpr uint32_t kStreamPauseMs = 200;
-
-bool plausible(Bytes samples) {
-  for (size_t at = 0; at < samples.size; at += sizeof(float)) {
-    float value;
-    memcpy(&value, samples.data + at, sizeof value);
-    if (!(__builtin_fabsf(value) <= kLargestSample)) return false;
-  }
-  return true;
-}
 
 }  // namespace
 
@@ -36,6 +24,7 @@ Failure Trainer::set_label(size_t label) {
 
 Failure Trainer::begin_take(Job job, size_t label, bool of_windows) {
   job_ = Job::kNone;
+  tap_.stop();
   if (job == Job::kNone || job > Job::kKeep) return failure(Fault::kMalformed);
   const Job unfit = model_.parts().buffered() ? Job::kTrain : Job::kKeep;
   if (of_windows != model_.parts().takes_windows() || job == unfit) {
@@ -171,7 +160,15 @@ Failure Trainer::sense(const Sense& request) {
   return ok();
 }
 
+Failure Trainer::listen(const Listen& request) {
+  if (!model_.parts().takes_windows()) return failure(Fault::kWrongInput);
+  const Failure result = set_label(request.label);
+  stop();
+  return failed(result) ? result : tap_.start(label_);
+}
+
 void Trainer::poll(bool frozen) {
+  tap_.poll(frozen);
   float sample[learn::kMaxChannels];
   for (size_t i = 0; i < kSamplesPerPoll && sensing_ && port_.sensor().read(sample); ++i) {
     const bool usable = plausible(bytes_at(sample, model_.parts().channels * sizeof(float)));
@@ -181,10 +178,12 @@ void Trainer::poll(bool frozen) {
 }
 
 bool Trainer::at_work() const {
-  return sensing_ || (job_ != Job::kNone && port_.now_ms() - used_ms_ < kStreamPauseMs);
+  return sensing_ || tap_.running() ||
+         (job_ != Job::kNone && port_.now_ms() - used_ms_ < kStreamPauseMs);
 }
 
 void Trainer::stop() {
+  tap_.stop();
   if (sensing_) finish(failure(Fault::kCancelled));
   job_ = Job::kNone;
 }

@@ -2,17 +2,21 @@
 #pragma once
 
 #include "node/model.h"
+#include "node/tap.h"
 
 namespace node {
 
 class Trainer {
  public:
-  Trainer(Port& port, Model& model, Sink& log) : port_(port), model_(model), log_(log) {}
+  Trainer(Port& port, Model& model, Sink& log)
+      : port_(port), model_(model), log_(log), tap_(port, model) {}
 
   Failure feed(const Feed& request);
   Failure show(const Show& request);
   Failure learn(const Learn& request);
   Failure sense(const Sense& request);
+  Failure listen(const Listen& request);
+  Tap& tap() { return tap_; }
   // Takes the sensor's samples that are due. While `frozen`, windows are dropped as they fill.
   void poll(bool frozen);
   void stop();
@@ -35,6 +39,7 @@ class Trainer {
   Port& port_;
   Model& model_;
   Sink& log_;
+  Tap tap_;
   Job job_ = Job::kNone;
   size_t label_ = 0;
   bool sensing_ = false;

@@ -40,7 +40,13 @@ bool Wearer::start(Bytes channels, float rate_hz) {
   rate_hz_ = rate_hz;
   started_ms_ = port_.now_ms();
   given_ = 0;
+  lifelike_ = false;
   return true;
+}
+
+bool Wearer::keep_to_life() {
+  lifelike_ = pace_ > 0.0f;
+  return lifelike_;
 }
 
 void Wearer::cue(Bytes label) {
@@ -61,7 +67,8 @@ void Wearer::cue(Bytes label) {
 
 bool Wearer::read(float* sample) {
   const float elapsed = static_cast<float>(port_.now_ms() - started_ms_) / 1000.0f;
-  if (pace_ > 0.0f && static_cast<float>(given_) >= elapsed * pace_ * rate_hz_) return false;
+  const float pace = lifelike_ ? 1.0f : pace_;
+  if (pace > 0.0f && static_cast<float>(given_) >= elapsed * pace * rate_hz_) return false;
   ++given_;
   phase_ = fmodf(phase_ + kTurn * pose_.steps_hz * tempo_ / rate_hz_, 2.0f * kTurn);
   const float bounce = pose_.bounce * vigour_;

@@ -15,6 +15,7 @@ class Wearer final : public Sensor {
   bool start(Bytes channels, float rate_hz) override;
   bool read(float* sample) override;
   void cue(Bytes label) override;
+  bool keep_to_life() override;
 
  private:
   struct Pose {
@@ -25,6 +26,7 @@ class Wearer final : public Sensor {
 
   Port& port_;
   float pace_;
+  bool lifelike_ = false;
   learn::Random random_;
   float lean_, vigour_, tempo_;
   Pose pose_ = {0.0f, 0.0f, 0.0f};

@@ -1,0 +1,1 @@
+"""Labelled takes from a sensor: learned by a board, kept on disk, and undone."""
