@@ -31,7 +31,7 @@ def seconds_in(text: str) -> float:
 def take_summary(take: Take) -> str:
     parts = [f"Took {take.label}"]
     if take.before:
-        guesses = f", {take.right} predicted first" if take.before.status.pooled else ""
+        guesses = f", having predicted {take.right} rightly" if take.before.status.pooled else ""
         parts.append(f"learned {take.windows} window{'s' * (take.windows != 1)}{guesses}")
     return "; ".join([*parts, f"kept as {take.path.name}"] if take.path else parts)
 
