@@ -2,6 +2,7 @@ import asyncio
 import socket
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import httpx
@@ -17,6 +18,7 @@ from tuiconsole.federation.flower.hub_end import switchboard
 from tuiconsole.federation.flower.program import free_port
 from tuiconsole.federation.flower.relay import Relay
 from tuiconsole.federation.flower.sockets import trusting
+from tuiconsole.federation.flower.task import acquire
 
 
 def random_bits(seed):
@@ -102,6 +104,10 @@ async def test_only_sites_with_credentials_are_served(tmp_path, monkeypatch):
                 "v1/fleet/register-node": 410,
             }.items():
                 assert (await web.post(f"https://{board.address}/{route}")).status_code == status
+
+        guessing = replace(board._link, secret=b"not the secret")
+        with pytest.raises(LinkError, match=r"(?i)authentication"):
+            await acquire(guessing, "flwr-serverapp", credentials.authority())
 
         credentials.issue("lab", tmp_path / "lab")
         by_name = board.address.replace("127.0.0.1", "localhost")
