@@ -1,6 +1,7 @@
 """A device that runs other firmware: a terminal, to which no frame is sent."""
 
 import asyncio
+import os
 import re
 import zlib
 from collections.abc import Callable
@@ -106,7 +107,7 @@ class PlainBoard(Board):
     @property
     def number(self) -> int:
         """It reports no id, so its address stands in."""
-        return zlib.crc32(self.connection.link.address.encode())
+        return zlib.crc32(os.fsencode(self.connection.link.address))
 
     @property
     def profile(self) -> str:

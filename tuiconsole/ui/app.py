@@ -209,6 +209,9 @@ class ConsoleApp(App[None]):
             await self._to_open.open(self.fleet, self._pace, self._dispatcher.later)
             if self._demo:
                 self._dispatcher.submit(*script(self.fleet))
+        only_terminals = self.fleet.boards and not any(b.speaks_frames for b in self.fleet)
+        if only_terminals and not (self._zoom or self._bluetooth_pane.active):
+            self._enlarge("zoom-log")
         self._bluetooth_pane.may_scan = True
         with self._dispatcher.reporting_errors():
             found = await asyncio.to_thread(upkeep.port_choices, self.fleet, (), ())

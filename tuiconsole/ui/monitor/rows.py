@@ -68,7 +68,7 @@ def _clock(time: float) -> str:
 
 
 def _dump(data: bytes, width: int) -> list[Row]:
-    across = next((count for count in (32, 16, 8) if 4 * count + 1 <= width), 4)
+    across = max(4, (width - 1) // 16 * 4)  # a byte takes four cells
     chunks = (data[at : at + across] for at in range(0, len(data), across))
     return [
         [ink(chunk.hex(" ").ljust(3 * across + 1)), muted(chunk.translate(_PRINTABLE).decode())]

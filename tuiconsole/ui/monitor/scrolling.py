@@ -22,7 +22,15 @@ class Scrolling:
         self.mark: int | None = None  # the line at the other end of the selection
 
     def page(self) -> list[tuple[Place, Row]]:
-        """From the top down."""
+        """From the top down. It keeps the cursor in sight."""
+        page = self._page()
+        if page and self.cursor and not page[0][0] <= self.cursor <= page[-1][0]:
+            below = self.height - 1 if self.cursor < page[0][0] else 0
+            self.bottom = self._step(self.cursor, below)
+            return self._page()
+        return page
+
+    def _page(self) -> list[tuple[Place, Row]]:
         prompts = [row for entry in self.view.prompts() for row in self._placed(entry)]
         rows = list(islice(self._walk(self.bottom, -1), self.height))[::-1]
         if self.bottom and len(rows) < self.height:
@@ -42,6 +50,8 @@ class Scrolling:
     def scroll(self, rows: int) -> None:
         """Going past the newest row follows again."""
         if rows < 0:
+            if self._step(None, -self.height) == self._step(None, 1 - self.height):
+                return  # all of it is in sight
             self.view.pause()
         if not (page := self.page()) or (rows > 0 and page[-1][0] == self._step(None, 0)):
             self.follow()
@@ -58,13 +68,8 @@ class Scrolling:
 
     def move_cursor(self, rows: int) -> None:
         self.view.pause()
-        if not (page := self.page()):
-            return
-        self.cursor = self._step(self.cursor, rows) if self.cursor else page[-1][0]
-        if self.cursor and self.cursor > page[-1][0]:
-            self.bottom = self.cursor
-        elif self.cursor and self.cursor < page[0][0]:
-            self.bottom = self._step(self.cursor, self.height - 1)
+        if page := self.page():
+            self.cursor = self._step(self.cursor, rows) if self.cursor else page[-1][0]
 
     def find(self, pattern: Pattern, step: int) -> bool:
         """Puts the cursor on the next match that way, going round at the end."""
