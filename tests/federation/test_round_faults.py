@@ -19,6 +19,7 @@ from tuiconsole.api import (
     train,
 )
 from tuiconsole.boards import exchange
+from tuiconsole.boards.connection import Connection
 from tuiconsole.boards.exchange import RefusedError
 from tuiconsole.federation import roster
 from tuiconsole.federation.central import send_weights
@@ -284,3 +285,14 @@ async def test_a_cancel_in_mid_transfer_leaves_the_merged_model_saved(fleet, tmp
     await reboot(fleet, boards[0])
     assert run.cancelled() and (await boards[0].weights()).any()
     assert len(set(await hashes(boards))) == 1
+
+
+async def test_a_slow_link_is_given_time_for_more_than_it_has_carried_yet(
+    fleet, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(roster, "_GRACE_SECONDS", 0)
+    monkeypatch.setattr(Connection, "bytes_per_second", 100)
+    boards, follower = await fleet.add_simulated(2), Follower()
+    in_round(follower, 2, boards[1], lambda: asyncio.sleep(0.5))
+    await train(boards, Plan(small_tifed(), write_images(tmp_path / "x.npz")), follower.watcher)
+    assert not follower.left_out()

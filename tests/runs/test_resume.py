@@ -149,7 +149,7 @@ def test_fifty_kills_at_random_moments_lose_nothing(tmp_path, case, kills):
             began = any("will move" in line for line in console.stderr)
             time.sleep(chance.uniform(0, 120 / kills) * a_round)
             console.send_signal(
-                chance.choice([signal.SIGKILL] * 4 + [signal.SIGINT, signal.SIGHUP])
+                chance.choice([signal.SIGKILL] * 4 + [signal.SIGINT, signal.SIGTERM])
             )
         assert began
         assert_whole(find_run().folder)

@@ -59,8 +59,8 @@ class Control:
     def proceed(self) -> None:
         self._allow(None)
 
-    def join(self, board: Board) -> None:
-        self.joining.append(board)
+    def join(self, newcomer: Any) -> None:
+        self.joining.append(newcomer)
         self.woken.set()
 
     def undo(self) -> None:

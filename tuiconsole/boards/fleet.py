@@ -40,7 +40,7 @@ class Fleet:
     """Use it as `async with Fleet() as fleet`: leaving closes links and simulated boards."""
 
     def __init__(self, simulated_ids: int = ID_PREFIX) -> None:
-        self._simulated_ids = simulated_ids
+        self.simulated_ids = simulated_ids
         self.boards: list[Board] = []
         self.simulated: list[SimulatedBoard] = []
         self.listeners: list[Callable[[], None]] = []  # called when anything shown has changed
@@ -135,7 +135,7 @@ class Fleet:
         boards = []
         for number in range(first, first + count):
             storage = Path(self._storage.name) / f"{number}.flash"
-            setup = (self._simulated_ids + number, profile, storage, pace, loss)
+            setup = (self.simulated_ids + number, profile, storage, pace, loss)
             process = (
                 emulator.EmulatedBoard(*setup, image=image) if image else SimulatedBoard(*setup)
             )

@@ -14,6 +14,8 @@ from tuiconsole.wire import messages as wire
 _LENGTH = struct.Struct("<H")
 _POOL = struct.Struct("<IH")
 _ORIGIN = np.dtype([("id", "<u8"), ("epoch", "<u4"), ("samples", "<u4"), ("rest", "V24")])
+# A version, a row of the list of origins, and its sums.
+_Entry = tuple[tuple[int, int], bytes, bytes]
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,10 @@ class State:
     def trained(self) -> bool:
         return bool(self._rows["samples"].any())
 
+    @property
+    def is_well_formed(self) -> bool:
+        return len(self.origins) % _ORIGIN.itemsize == 0
+
     def with_origins_of(self, states: Iterable["State"]) -> Self:
         """For averaged weights that hold the data of all these, as far as there is room."""
         states = [self, *states]
@@ -70,6 +76,35 @@ class State:
         kept = rows[np.sort(newest)[: wire.Description.decode(self.description).origins]]
         origins = kept[np.argsort(kept["id"])].tobytes()
         return replace(self, generation=max(s.generation for s in states), origins=origins)
+
+    def news_for(self, other: "State") -> Self:
+        """Of a ledger: only the entries that the other lacks, or has an older version of."""
+        theirs = other._entries()
+        return self._of(
+            {k: e for k, e in self._entries().items() if k not in theirs or e[0] > theirs[k][0]}
+        )
+
+    def with_news_of(self, other: "State") -> Self:
+        """Of a ledger: the newer version of each entry."""
+        return self._of(self._entries() | other.news_for(self)._entries())
+
+    def _entries(self) -> dict[int, _Entry]:
+        rows = self._rows
+        size = len(self.numbers) // max(1, int(np.count_nonzero(rows["samples"])))
+        at, entries = 0, {}
+        for row in rows:
+            sums = self.numbers[at : (at := at + size * bool(row["samples"]))]
+            entries[int(row["id"])] = (
+                (int(row["epoch"]), int(row["samples"])),
+                row.tobytes(),
+                sums,
+            )
+        return entries
+
+    def _of(self, entries: dict[int, _Entry]) -> Self:
+        ordered = [entries[origin] for origin in sorted(entries)]
+        origins = b"".join(row for _, row, _ in ordered)
+        return replace(self, origins=origins, numbers=b"".join(sums for *_, sums in ordered))
 
     @property
     def _rows(self) -> NDArray[Any]:

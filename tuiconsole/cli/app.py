@@ -18,6 +18,7 @@ from tuiconsole.cli import (
     quantise,
     runs,
     screen,
+    sites,
     training,
 )
 from tuiconsole.cli.output import complain
@@ -35,6 +36,7 @@ for command in (
     *(screen.demo, training.train, training.resume, headless.run, headless.sim, headless.bench),
     *(listings.scan, listings.profiles, firmware.build, firmware.flash, doctor.doctor),
     *(runs.app, runs.export, quantise.quantise, credentials.credentials, keys.app, data.app),
+    *(sites.hub, sites.site),
 ):
     app.command(command)
 

@@ -13,6 +13,7 @@ from cyclopts import Parameter
 from tuiconsole.boards.bench import bench as measure
 from tuiconsole.boards.fleet import Fleet
 from tuiconsole.cli.output import BoardOptions, Json, emit, tell
+from tuiconsole.cli.terminal import Terminal
 from tuiconsole.commands import script
 from tuiconsole.commands.opening import NO_BOARDS, Boards
 from tuiconsole.commands.runner import Runner
@@ -21,6 +22,7 @@ from tuiconsole.errors import InputError, TuiconsoleError
 from tuiconsole.federation import seating
 from tuiconsole.profiles.boards import load_profile
 from tuiconsole.profiles.models import load_model, parse_settings
+from tuiconsole.runs.orphans import announce
 from tuiconsole.sim.process import ID_PREFIX
 from tuiconsole.textfile import DEFAULT_LIMIT, decode, read_text
 
@@ -81,7 +83,7 @@ def sim(
             tell(f"Simulated board {board.id} is running; Ctrl-C ends it.")
             await asyncio.Event().wait()
 
-    run_until_signal(work())
+    run_until_signal(work(), outlives_terminal=False)
 
 
 def bench(
@@ -112,15 +114,26 @@ def bench(
     run_until_signal(work())
 
 
-def run_until_signal(work: Coroutine[Any, Any, None]) -> None:
-    """SIGTERM and SIGHUP clean up as Ctrl-C does."""
+def run_until_signal(work: Coroutine[Any, Any, None], outlives_terminal: bool = True) -> None:
+    """SIGTERM cleans up as Ctrl-C does. When the terminal goes away, the work carries on."""
 
     async def guarded() -> None:
-        task = asyncio.ensure_future(work)
-        for number in (signal.SIGTERM, signal.SIGHUP):
-            if signal.getsignal(number) != signal.SIG_IGN:
-                asyncio.get_running_loop().add_signal_handler(number, task.cancel)
-        await task
+        task, terminal = asyncio.ensure_future(work), Terminal()
+        if signal.getsignal(signal.SIGTERM) != signal.SIG_IGN:
+            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, task.cancel)
+
+        async def after_hang_up() -> None:
+            await terminal.gone.wait()
+            if outlives_terminal:
+                await announce(lambda: " ".join(["tuiconsole", *sys.argv[1:2]]))
+            elif not terminal.ignores_hang_up:
+                task.cancel()
+
+        waiting = asyncio.create_task(after_hang_up())
+        try:
+            await task
+        finally:
+            waiting.cancel()
 
     asyncio.run(guarded())
 

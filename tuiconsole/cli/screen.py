@@ -1,6 +1,7 @@
 """Commands that open the console."""
 
 import asyncio
+import signal
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -8,6 +9,7 @@ from pathlib import Path
 from tuiconsole.boards.fleet import Fleet
 from tuiconsole.boards.log_file import LogFile
 from tuiconsole.cli.output import BoardOptions
+from tuiconsole.cli.terminal import Terminal
 from tuiconsole.commands.opening import NO_BOARDS, Boards
 from tuiconsole.errors import InputError
 
@@ -40,4 +42,9 @@ async def _open(boards: Boards, log: Path | None, demo: bool) -> None:
 
     async with Fleet() as fleet:
         with LogFile(fleet.log, log):
-            await run_console(fleet, boards, demo=demo)
+            terminal = Terminal()
+            runner = await run_console(fleet, boards, terminal.gone, demo=demo)
+            if terminal.gone.is_set():
+                terminal.let_go()
+                asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, runner.cancel_all)
+                await runner.carry_on()

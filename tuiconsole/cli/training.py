@@ -118,16 +118,24 @@ def describe(result: dict[str, Any]) -> str:
         lines.append(f"On the {result['tested_on']}: {listed}")
     else:
         lines.append("Not scored: name other data with --test.")
-    moved = f", {size(result['bytes'])} moved" if "bytes" in result else ""
-    return "\n".join(
-        [*lines, f"Took {duration(result['seconds'])}{moved}", f"Run: {result['run']}"]
-    )
+    lines += [f"Site {site['name']}: {_site(site)}" for site in result.get("sites", ())]
+    if "run" in result:
+        moved = f", {size(result['bytes'])} moved" if "bytes" in result else ""
+        lines += [f"Took {duration(result['seconds'])}{moved}", f"Run: {result['run']}"]
+    return "\n".join(lines)
+
+
+def _site(site: dict[str, Any]) -> str:
+    if not site["finished"]:
+        return "out of reach"
+    return "not scored" if site["accuracy"] is None else f"accuracy {site['accuracy']:.1%}"
 
 
 def _board(board: dict[str, Any]) -> str:
     digest, missed = board["weights_sha256"], len(board.get("missed_rounds", ()))
     return (
-        f"{board['name']}{' (simulated)' * board['simulated']}: {board['samples']:,} samples, "
+        (f"{board['site']}, " if "site" in board else "")
+        + f"{board['name']}{' (simulated)' * board['simulated']}: {board['samples']:,} samples, "
         + (f"weights {digest[:12]}" if digest else "out of reach")
         + (f", missed {missed} of the rounds" if missed else "")
     )

@@ -126,6 +126,7 @@ COMMANDS = (
         capture,
         (_FOLDER,),
         key="C",
+        needs_operator=True,
         applies=_can_capture,
         any_firmware=True,
     ),

@@ -72,6 +72,8 @@ class Command:
     applies: Callable[[Fleet], bool] = lambda fleet: bool(fleet.connected)
     confirm: str = ""  # the question that the console asks first
     for_all: bool = False  # its key acts on all boards unless some are marked
+    needs_operator: bool = False  # so it ends when the terminal goes away
+    runs_rounds: bool = False
     interrupts: bool = False  # may run on a board that is busy
     in_footer: bool = False
     joins_words: bool = False  # its one argument is all the words of the line

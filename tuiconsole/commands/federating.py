@@ -17,6 +17,7 @@ from tuiconsole.federation import resume as resuming
 from tuiconsole.federation import training
 from tuiconsole.federation.plan import LAYER_MODES, Plan, Watcher
 from tuiconsole.federation.share import can_use_radio, check_same_model
+from tuiconsole.federation.sites.hub import DEFAULT_PORT, Venue, host
 from tuiconsole.profiles.models import Model, load_model, model_names
 from tuiconsole.runs.record import run_folders
 
@@ -52,6 +53,15 @@ def rule_choices(fleet: Fleet, boards: Sequence[Board], picked: Sequence[str]) -
 
 def mode_choices(fleet: Fleet, boards: Sequence[Board], picked: Sequence[str]) -> list[Choice]:
     return [Choice(*mode) for mode in LAYER_MODES.items()]
+
+
+def site_choices(fleet: Fleet, boards: Sequence[Board], picked: Sequence[str]) -> list[Choice]:
+    return [Choice(count, "sites; more may join later") for count in ("2", "4", "8")]
+
+
+def venue_choices(fleet: Fleet, boards: Sequence[Board], picked: Sequence[str]) -> list[Choice]:
+    everywhere = Choice(f"0.0.0.0:{DEFAULT_PORT}", "other machines, with TLS and credentials")
+    return [Choice(str(DEFAULT_PORT), "this machine only"), everywhere]
 
 
 def outsiders(fleet: Fleet) -> list[Board]:
@@ -93,6 +103,17 @@ async def resume(call: Call) -> Outcome:
     call.require_free(call.fleet.connected)
     run = call.arguments[0] or None
     return await _conduct(call, lambda watcher: resuming.resume(call.fleet, run, watcher))
+
+
+async def hub(call: Call) -> Outcome:
+    count, name, where = call.arguments
+    listen, _, port = where.rpartition(":")
+    if not (count.isdecimal() and port.isdecimal()):
+        raise InputError("A hub takes a number of sites, a model, and PORT or ADDRESS:PORT.")
+    model = load_model(name)
+    plan = Plan(model, layers=call.fleet.layers if model.dfa else "all", sites=int(count) or -1)
+    venue = Venue(int(port), listen.strip("[]") or None)
+    return await _conduct(call, lambda watcher: host(call.fleet, plan, venue, watcher))
 
 
 async def pause(call: Call) -> Outcome:

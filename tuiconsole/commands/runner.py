@@ -1,9 +1,10 @@
 """Runs commands as tasks that show progress and can be cancelled."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from typing import Any
 
 from tuiconsole.boards.board import Board
 from tuiconsole.boards.fleet import Fleet
@@ -11,6 +12,7 @@ from tuiconsole.capture.session import Capture
 from tuiconsole.commands import plain
 from tuiconsole.commands.command import Call, Command, Outcome, Scope
 from tuiconsole.errors import InputError, TuiconsoleError
+from tuiconsole.runs.orphans import announce
 
 
 @dataclass(eq=False)
@@ -28,6 +30,7 @@ class Runner:
     def __init__(self, fleet: Fleet, interactive: bool = False) -> None:
         self.fleet, self.interactive = fleet, interactive
         self.running: list[Work] = []
+        self._jobs: set[asyncio.Task[None]] = set()
         self.show_capture: Callable[[Capture], Awaitable[None]] | None = None
 
     async def run(
@@ -61,6 +64,36 @@ class Runner:
         finally:
             self.running.remove(work)
             self.fleet.changed()
+
+    def start(self, job: Coroutine[Any, Any, None]) -> None:
+        """The job belongs to no screen, so that it can outlive one."""
+        self._jobs.add(task := asyncio.create_task(job))
+        task.add_done_callback(self._jobs.discard)
+
+    async def stop(self) -> None:
+        for task in self._jobs:
+            task.cancel()
+        await asyncio.gather(*self._jobs, return_exceptions=True)
+
+    async def carry_on(self) -> None:
+        """With no operator: returns once all that can end by itself has ended."""
+        for work in self.running:
+            is_paused = self.fleet.control.running and self.fleet.control.paused
+            if work.task and (
+                work.command.needs_operator or (is_paused and work.command.runs_rounds)
+            ):
+                work.task.cancel()
+
+        def doing() -> str:
+            return ", ".join(work.command.name for work in self.running)
+
+        beside = [asyncio.create_task(job) for job in (self.fleet.watch(), announce(doing))]
+        try:
+            await asyncio.gather(*self._jobs, return_exceptions=True)
+        finally:
+            for task in beside:
+                task.cancel()
+            await asyncio.wait(beside)
 
     def cancel_all(self) -> None:
         for work in self.running:

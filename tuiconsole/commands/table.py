@@ -106,6 +106,7 @@ COMMANDS = (
         ),
         key="f",
         for_all=True,
+        runs_rounds=True,
     ),
     Command(
         "pause",
@@ -146,6 +147,22 @@ COMMANDS = (
         (Argument("RUN", "Resume", federating.unfinished_choices, "", "a run's folder"),),
         scope=Scope.NONE,
         applies=lambda fleet: not fleet.control.running,
+        runs_rounds=True,
+    ),
+    Command(
+        "hub",
+        "Wait for sites on other machines, and run rounds among them",
+        federating.hub,
+        (
+            Argument("SITES", "Wait for", federating.site_choices, None, "a number"),
+            Argument("MODEL", "Model", upkeep.model_choices, "posture", "the path of a model file"),
+            Argument(
+                "PORT|ADDRESS:PORT", "Listen on", federating.venue_choices, "9092", "[address:]port"
+            ),
+        ),
+        scope=Scope.NONE,
+        applies=lambda fleet: not fleet.control.running,
+        runs_rounds=True,
     ),
     Command(
         "load",

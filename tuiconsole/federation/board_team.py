@@ -109,6 +109,16 @@ class BoardTeam(Team[Board]):
         shared = sum(t for board, t in seconds.items() if board.simulated and not board.emulated)
         return sum(loads.values()), max(shared, *seconds.values())
 
+    def allow_for_links(self) -> None:
+        """A round may move far more than any before it, and so may catching up."""
+        for member in self.roster.members:
+            if member.adrift or member.longest is None:
+                member.longest = None
+                continue
+            most = max(2 * self.weights.nbytes, self.bytes_a_round())
+            most += self.course.bytes_a_round(member.seat)
+            member.longest = max(member.longest, most / member.peer.connection.bytes_per_second)
+
     async def rest(self) -> None:
         async def show(member: Seated) -> None:
             await self.ready(member)

@@ -62,6 +62,7 @@ class Central(BoardTeam):
             member.state = await read_outline(member.peer)
             return update
 
+        self.allow_for_links()
         return await self.take_turns(turn, progress)
 
     async def ready(self, member: Seated) -> None:

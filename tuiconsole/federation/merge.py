@@ -17,6 +17,11 @@ class Update(NamedTuple):
     start: int
     values: Weights
     samples: int
+    summed: bool = False  # a site's wide sum of updates, with `samples` as its divisor
+
+    @property
+    def weights(self) -> Weights:
+        return self.values / self.samples if self.summed else self.values
 
 
 def flaw(update: Update, span: slice, model: Weights) -> str:
@@ -40,6 +45,14 @@ def merge(rule: str, updates: Iterable[Update], model: Weights) -> Weights:
     return merged
 
 
+def condense(rule: str, updates: Iterable[Update]) -> list[Update]:
+    """As few updates as give the same merge. A median needs them all."""
+    groups = by_span(updates)
+    if rule == "median":
+        return [update for group in groups.values() for update in group]
+    return [Update(g[0].seat, start, *add_up(rule, g), True) for start, g in groups.items()]
+
+
 def by_span(updates: Iterable[Update]) -> dict[int, list[Update]]:
     groups: dict[int, list[Update]] = {}
     for update in sorted(updates, key=lambda update: update.seat):
@@ -55,8 +68,8 @@ def add_up(rule: str, group: Sequence[Update]) -> tuple[Weights, int]:
     count = 0
     for update in group:
         weight = update.samples if rule == "weighted" else 1
-        total += update.values if weight == 1 else update.values * wide(weight)
-        count += weight
+        total += update.values if update.summed or weight == 1 else update.values * wide(weight)
+        count += update.samples if update.summed else weight
     return total, count
 
 

@@ -31,6 +31,7 @@ class Pairwise(BoardTeam):
             member.state, member.done = state, index + 1
             return weights.ravel()
 
+        self.allow_for_links()
         own = await self.take_turns(turn, progress)
         self.shared.replace(next(iter(own.values())))
         self._merged = []

@@ -14,8 +14,10 @@ from tuiconsole.federation import seating, settings
 from tuiconsole.federation.course import Course
 from tuiconsole.federation.plan import Watcher
 from tuiconsole.federation.rounds import Rounds
+from tuiconsole.federation.sites import hub
 from tuiconsole.federation.training import conduct
 from tuiconsole.profiles.boards import load_profile
+from tuiconsole.runs.orphans import orphans
 from tuiconsole.runs.record import Run, find_run
 from tuiconsole.sim.process import ID_PREFIX
 
@@ -28,10 +30,18 @@ async def resume(
 ) -> dict[str, Any]:
     """Opens those of the run's boards that the fleet lacks. A finished run gives its result."""
     watcher, started = watcher or Watcher(), time.monotonic()
-    with find_run(run) as record:
+    record = find_run(run)
+    for orphan in orphans():
+        if orphan.run == record.folder.resolve():
+            watcher.note(f"Taking {orphan.summary} over at its next checkpoint.")
+            await orphan.take_over()
+    with Run(record.folder) as record:
         if record.result:
             watcher.note(f"Run {record.folder.name} has finished already.")
             return record.result
+        if "hub" in record.settings:
+            plan = settings.plan_of(record.settings, moved or {})
+            return await hub.resume(fleet, record, plan, watcher)
         checkpoint = record.rewind()
         watcher.progress(0, "reading")
         course = await asyncio.to_thread(_course, record, moved or {})
@@ -41,8 +51,9 @@ async def resume(
         origins = max(state.model.origins for state in checkpoint.states.values())
         course.model = course.model.changed({"origins": origins})
         await together(seating.restore(board, checkpoint, watcher.note) for board in boards)
-        watcher.note(f"Run {record.folder.name} goes on after round {checkpoint.round}.")
-        return await conduct(Rounds(course, record, watcher, started), boards, checkpoint)
+        rounds = Rounds(course, record, watcher, started)
+        rounds.watcher.note(f"Run {record.folder.name} goes on after round {checkpoint.round}.")
+        return await conduct(rounds, boards, checkpoint)
 
 
 def _course(run: Run, moved: Mapping[str, Path | None]) -> Course:

@@ -77,6 +77,9 @@ class Rounds:
         control = self.control
         while control.done < self.course.rounds:
             control.woken.clear()
+            if self.run.wanted:
+                await self._save()
+                raise TuiconsoleError("Another console takes the run over.")
             while control.joining:
                 await self._admit(control.joining.pop(0))
             if control.undoing:

@@ -74,6 +74,6 @@ class Checkpoint:
             raise InputError(f"{path} is damaged, or is not a checkpoint.") from error
 
 
-def require_format(path: Path, found: int, known: int) -> None:
-    if found > known:
+def require_format(path: Path, found: object, known: int) -> None:
+    if not isinstance(found, int) or found > known:
         raise InputError(f"{path} has format {found}, which needs a newer tuiconsole.")

@@ -20,8 +20,12 @@ from tuiconsole.errors import InputError, TuiconsoleError
 from tuiconsole.home import DRAFT, append_whole, home, write_whole
 from tuiconsole.runs import thinning
 from tuiconsole.runs.checkpoint import Checkpoint, require_format
+from tuiconsole.runs.locks import is_locked, try_lock
 
 FORMAT = 1
+WANTED = ".wanted"  # a file by which another console asks for a run
+HELD: set[Path] = set()  # the runs that this process is running
+_LOCK_TRIES = 10
 
 
 class Run:
@@ -45,23 +49,27 @@ class Run:
 
     def __enter__(self) -> Self:
         self._lock = os.open(self.folder, os.O_RDONLY)
-        try:
-            fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            os.close(self._lock)
-            raise TuiconsoleError(f"Run {self.folder.name} is still running.") from None
-        return self
+        # Someone who asks whether it is running holds the lock for an instant.
+        for _ in range(_LOCK_TRIES):
+            if try_lock(self._lock, fcntl.LOCK_EX):
+                HELD.add(self.folder)
+                (self.folder / WANTED).unlink(missing_ok=True)
+                return self
+            time.sleep(0.01)
+        os.close(self._lock)
+        raise TuiconsoleError(f"Run {self.folder.name} is still running.")
 
     def __exit__(self, *_: object) -> None:
+        HELD.discard(self.folder)
         os.close(self._lock)
 
     @property
     def running(self) -> bool:
-        try:
-            with Run(self.folder, self.settings):
-                return False
-        except TuiconsoleError:
-            return True
+        return is_locked(self.folder)
+
+    @property
+    def wanted(self) -> bool:
+        return (self.folder / WANTED).exists()
 
     @property
     def result(self) -> dict[str, Any] | None:
@@ -170,9 +178,15 @@ class Run:
 
 def run_folders() -> list[Path]:
     """Newest first."""
-    found = (home() / "runs").glob("*/settings.json")
-    by_age = sorted(found, key=lambda path: (path.parent.name[:15], path.stat().st_mtime_ns))
-    return [path.parent for path in reversed(by_age)]
+    return sorted((path.parent for path in (home() / "runs").glob("*/settings.json")), key=_age)
+
+
+def _age(folder: Path) -> float:
+    """By what the settings say, as a name may be changed, and is in local time."""
+    try:
+        return -float(json.loads((folder / "settings.json").read_bytes())["started"])
+    except (OSError, ValueError, KeyError, TypeError):
+        return -folder.stat().st_mtime
 
 
 def find_run(name: str | Path | None = None) -> Run:
@@ -180,6 +194,7 @@ def find_run(name: str | Path | None = None) -> Run:
     if name and (Path(name).expanduser() / "settings.json").exists():
         return Run(Path(name).expanduser())
     matches = [folder for folder in run_folders() if not name or str(name) in folder.name]
+    matches = [folder for folder in matches if folder.name == name] or matches
     if not matches:
         raise InputError(f"There is no run '{name}'." if name else "There is no run yet.")
     if name and matches[1:]:

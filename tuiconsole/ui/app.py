@@ -1,6 +1,7 @@
 """The console: lays out the panes, and turns keys into commands."""
 
 import asyncio
+import signal
 import time
 from functools import partial
 from typing import ClassVar
@@ -16,7 +17,7 @@ from tuiconsole.commands import upkeep
 from tuiconsole.commands.opening import Boards
 from tuiconsole.commands.runner import Runner
 from tuiconsole.commands.table import BY_NAME
-from tuiconsole.ui import capture_screen, dialogue, theme
+from tuiconsole.ui import capture_screen, dialogue, takeover, theme
 from tuiconsole.ui.demo import script
 from tuiconsole.ui.dialogue import Dialogue, Order
 from tuiconsole.ui.dispatch import Dispatcher
@@ -75,6 +76,7 @@ class ConsoleApp(App[None]):
         self._to_open, self._demo, self._pace = boards, demo, pace
         self._zoom, self._frame_due = "", 0.0
         self._panes: list[Pane] = []
+        self.is_orphaned = False
         self._stale = True
 
     def compose(self) -> ComposeResult:
@@ -103,7 +105,9 @@ class ConsoleApp(App[None]):
         self.run_worker(self._open_boards())
         self.run_worker(self.fleet.watch())
 
-    def on_unmount(self) -> None:
+    async def on_unmount(self) -> None:
+        if not self.is_orphaned:
+            await self.runner.stop()
         self.fleet.listeners.remove(self._mark_stale)
 
     async def on_event(self, event: events.Event) -> None:
@@ -206,7 +210,11 @@ class ConsoleApp(App[None]):
 
     async def _open_boards(self) -> None:
         with self._dispatcher.reporting_errors():
+            # First, because the job has the boards' ports.
+            taken = None if self._demo else await takeover.offer(self, self._dispatcher.report)
             await self._to_open.open(self.fleet, self._pace, self._dispatcher.later)
+            if taken:
+                self._dispatcher.submit(Order(BY_NAME["resume"], [str(taken)], []))
             if self._demo:
                 self._dispatcher.submit(*script(self.fleet))
         only_terminals = self.fleet.boards and not any(b.speaks_frames for b in self.fleet)
@@ -237,7 +245,20 @@ class ConsoleApp(App[None]):
         self._input_line.placeholder = hint if self.focused else f"/ {hint}"
 
 
-async def run_console(fleet: Fleet, boards: Boards, *, demo: bool = False) -> None:
-    """Opens `boards` in the fleet, which stays the caller's to close, and runs until quit."""
+async def run_console(
+    fleet: Fleet, boards: Boards, gone: asyncio.Event, *, demo: bool = False
+) -> Runner:
+    """Runs until quit, or until the terminal is `gone`, when the runner keeps its jobs."""
     fleet.air.real_time = True
-    await ConsoleApp(fleet, boards, demo).run_async()
+    app = ConsoleApp(fleet, boards, demo)
+
+    async def leave() -> None:
+        await gone.wait()
+        app.is_orphaned = not demo
+        app.exit()
+
+    asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, app.exit)
+    leaving = asyncio.create_task(leave())
+    await app.run_async()
+    leaving.cancel()
+    return app.runner

@@ -28,7 +28,7 @@ class Dispatcher:
 
     def submit(self, *orders: Order, quietly: bool = False) -> None:
         """Runs them in turn, until one fails or is cancelled."""
-        self._start(self._run(orders, quietly))
+        self._runner.start(self._run(orders, quietly))
 
     def later(self, work: Awaitable[None]) -> None:
         """Runs work that is no command."""

@@ -1,0 +1,1 @@
+"""One federation across machines: a hub, and sites that front their own boards."""
