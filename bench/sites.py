@@ -40,7 +40,7 @@ def federate(model: str, data: Path, sites: int) -> dict[str, str]:
     joining = [*COMMAND, "site", "--hub", address, "--sim", "1", "--data", str(data)]
     started = [subprocess.Popen(joining, stdout=nowhere, stderr=nowhere) for _ in range(sites)]
     printed, errors = hub.communicate()
-    if any(process.wait() for process in (hub, *started)):
+    if hub.returncode or any(site.wait() for site in started):
         sys.exit(errors)
     result: dict[str, str] = json.loads(printed)
     return result
@@ -48,11 +48,7 @@ def federate(model: str, data: Path, sites: int) -> dict[str, str]:
 
 def main(source: Path, scratch: Path) -> None:
     examples, _ = read_examples(source)
-    print(
-        "| model | sites | s a round | bytes a round | the same bits as one console |\n"
-        + "|---" * 5
-        + "|"
-    )
+    print("| model | sites | s a round | bytes a round | as one console |\n" + "|---" * 5 + "|")
     for model in MODELS:
         for sites in (2, 4, 8):
             data, count = scratch / "part.npz", 320 * sites

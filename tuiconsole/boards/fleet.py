@@ -116,6 +116,7 @@ class Fleet:
         pace: float = 0,
         loss: float = 0,
         emulated: bool = False,
+        ids: int | None = None,
     ) -> list[Board]:
         """Starts simulated or emulated boards, whose wearers move `pace` times faster than life."""
         if emulated and loss:
@@ -135,7 +136,7 @@ class Fleet:
         boards = []
         for number in range(first, first + count):
             storage = Path(self._storage.name) / f"{number}.flash"
-            setup = (self.simulated_ids + number, profile, storage, pace, loss)
+            setup = ((ids or self.simulated_ids) + number, profile, storage, pace, loss)
             process = (
                 emulator.EmulatedBoard(*setup, image=image) if image else SimulatedBoard(*setup)
             )

@@ -26,6 +26,7 @@ from tuiconsole.wire import messages as wire
 Seated = Member[Board]
 
 _TIDY_SECONDS = 10
+_MACHINE_BYTES_PER_SECOND = 100e6
 
 
 class BoardTeam(Team[Board]):
@@ -104,10 +105,10 @@ class BoardTeam(Team[Board]):
     def estimate(self) -> tuple[float, float]:
         weights = self.bytes_a_round()
         loads = {m.peer: weights + self.course.bytes_a_round(m.seat) for m in self.roster.members}
-        seconds = {board: load / board.connection.bytes_per_second for board, load in loads.items()}
-        # Simulated boards share one machine; real links work side by side.
-        shared = sum(t for board, t in seconds.items() if board.simulated and not board.emulated)
-        return sum(loads.values()), max(shared, *seconds.values())
+        seconds = [load / board.connection.bytes_per_second for board, load in loads.items()]
+        # Real links work side by side, but simulated boards share one machine.
+        shared = sum(load for board, load in loads.items() if board.simulated)
+        return sum(loads.values()), max(shared / _MACHINE_BYTES_PER_SECOND, *seconds)
 
     def allow_for_links(self) -> None:
         """A round may move far more than any before it, and so may catching up."""

@@ -27,9 +27,11 @@ from tuiconsole.profiles.boards import SIMULATED_BY_DEFAULT, load_profile
 from tuiconsole.profiles.models import Model
 from tuiconsole.runs.checkpoint import Checkpoint
 from tuiconsole.runs.record import Run
+from tuiconsole.sim.process import ID_PREFIX
 
 DEFAULT_PORT = 9092
 MAX_SITES = 256
+_MIRROR_IDS = ID_PREFIX + (1 << 30)
 _MIRROR_BYTES = 64_000_000
 _SETUP_SECONDS = 180
 _STRAGGLER_SECONDS = 20
@@ -160,7 +162,8 @@ def _agreed(sites: Sequence[Site], plan: Plan) -> Model:
 async def _mirror(fleet: Fleet, model: Model) -> Board:
     roomy = {"arena": _MIRROR_BYTES, "storage": _MIRROR_BYTES}
     profile = msgspec.structs.replace(load_profile(SIMULATED_BY_DEFAULT), **roomy)
-    (board,) = await fleet.add_simulated(1, profile)
+    # Its id must be none of those that sites give their simulated boards.
+    (board,) = await fleet.add_simulated(1, profile, ids=_MIRROR_IDS)
     board.connection.rename("merged")
     await board.install(model)
     return board

@@ -27,6 +27,7 @@ Seated = Member[Site]
 
 # What Flower's polling and a first round's learning may add to the time on a site's links.
 _USUAL_SECONDS = 15.0
+_EXCHANGE_SECONDS = 0.7
 
 
 async def set_up(
@@ -66,10 +67,11 @@ class SiteTeam(Team[Site]):
         # A wide sum has twice the bytes of the weights.
         moved = 3 * self.weights.nbytes * self.roster.seats
         seconds = (ready.run_seconds / self.course.rounds for ready, _ in self._ready.values())
-        return moved, max(seconds, default=0)
+        return moved, _EXCHANGE_SECONDS + max(seconds, default=0)
 
     async def play(self, index: int, progress: Stages) -> list[Seated]:
-        async def turn(member: Seated, _: Progress) -> list[Update]:
+        async def turn(member: Seated, report_done: Progress) -> list[Update]:
+            report_done(0)
             reply = await self._order(member, "round", index)
             report, brought = unpack(reply, letters.Report), letters.state_in(reply)
             updates = self._updates(member, report, reply)
@@ -77,6 +79,7 @@ class SiteTeam(Team[Site]):
             member.peer.samples, member.row.loss = report.samples, report.loss
             member.done = index + 1
             self.tried, self.right = self.tried + report.tried, self.right + report.right
+            report_done(1)
             return updates
 
         reported = await self.take_turns(turn, progress)
