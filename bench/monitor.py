@@ -164,8 +164,10 @@ def _lines_in_order(log: Path, count: int) -> int:
 
 
 def idle() -> tuple[float, float]:
-    """With two plain terminals and two boards that run our firmware."""
+    """With two plain terminals and two boards that run our firmware, and every pane in sight."""
     with Device() as one, Device() as other, console([one, other], "--sim", "2") as (terminal, _):
+        terminal.type("L")
+        terminal.expect("Weights")
         terminal.drain(5)
         return terminal.cost(IDLE_SECONDS)
 

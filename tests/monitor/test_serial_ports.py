@@ -72,6 +72,8 @@ async def test_a_port_is_waited_for_and_comes_back_at_its_speed(watched, gadget,
         gadget.say(b"%d\n" % speed)
         await eventually(lambda speed=speed: printed(watched)[-1:] == [str(speed)])
         gadget.unplug()
+    failure, success = await asyncio.gather(*waits, return_exceptions=True)
+    assert "no such port" in str(failure) and success.startswith("Connected to")
     assert gadget.received == b""
 
 

@@ -72,7 +72,7 @@ async def test_help_lists_every_command(size: tuple[int, int]) -> None:
         while "Quit" not in (page := operator.screen):
             operator.press("space")
             await operator.until(lambda page=page: operator.screen != page)
-            seen += operator.screen
+            seen += page + operator.screen
         wanted = ("CMD_SHARE_WEIGHTS", "Mark all", "Quit", *(c.name for c in COMMANDS))
         assert [text for text in wanted if text not in seen] == []
         operator.press("escape")

@@ -38,7 +38,7 @@ def test_damage_to_any_byte_loses_that_frame_alone():
 
 
 def test_a_short_record_is_refused_and_a_longer_one_is_read():
-    welcome = wire.Welcome(1, wire.Home.SIMULATED, 2, 3, 4, True, 5, "0.1", "näme")
+    welcome = wire.Welcome(1, 9, wire.Home.SIMULATED, 2, 3, 4, True, 5, "0.1", "näme")
     assert wire.Welcome.decode(welcome.encode() + b"more") == welcome
     for size in range(len(welcome.encode())):
         with pytest.raises(MalformedError):

@@ -22,6 +22,7 @@ _KEPT_BYTES = 1 << 16
 _QUIET_SECONDS = 0.3
 _LONGEST_REPLY_SECONDS = 2.0
 _BANNER = re.compile(rb"tuiconsole \S+ [0-9a-f]{16}\b")  # the first line that our firmware prints
+_WELCOME_TAIL = 2048  # a welcome is the last thing that a board says
 _OVERLAP = 256  # more than a banner or a welcome, either of which two reads may share
 
 
@@ -77,7 +78,9 @@ class Terminal(Connection):
     def _on_text(self, data: bytes) -> None:
         recent = self.heard[-_OVERLAP:] + data
         banner = _BANNER.search(recent)
-        if (banner and banner.end() > len(recent) - len(data)) or _has_welcome(recent):
+        if (banner and banner.end() > len(recent) - len(data)) or _has_welcome(
+            recent[-_WELCOME_TAIL:]
+        ):
             self.sounded_ours = True
         self.heard = (self.heard + data)[-_KEPT_BYTES:]
         self.log.feed(self.name, data)

@@ -28,7 +28,7 @@ async def watch(boards: Sequence[Board], uploading: asyncio.Lock, greet: Greet) 
         async with asyncio.TaskGroup() as group:
             while True:
                 for board in boards:
-                    if board.connected and not board.watched:
+                    if (board.connected or board.connection.problem) and not board.watched:
                         board.watched = True
                         group.create_task(_watch_one(board, boards, uploading))
                         if isinstance(board, PlainBoard):

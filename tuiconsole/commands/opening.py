@@ -13,7 +13,8 @@ from tuiconsole.errors import InputError, LinkError
 from tuiconsole.links.serial_link import AbsentPortError
 from tuiconsole.profiles.boards import Profile, load_profile
 
-Background = Callable[[Coroutine[Any, Any, None]], object]
+# Starts work, and reports the message that it returns or the error that it raises.
+Background = Callable[[Coroutine[Any, Any, str]], object]
 
 _LOOK_SECONDS = 0.25
 _CALL_SECONDS = 1.0
@@ -70,14 +71,11 @@ class Boards:
         except LinkError as error:
             if later is None:
                 raise
-            later(self._wait_for_port(fleet, port, profile, error))
+            later(_failing(error))
+            if isinstance(error, AbsentPortError):
+                later(self._wait_for_port(fleet, port, profile))
 
-    async def _wait_for_port(
-        self, fleet: Fleet, port: str, profile: Profile | None, error: LinkError
-    ) -> None:
-        if not isinstance(error, AbsentPortError):
-            raise error
-        fleet.log.add("console", "error", str(error))
+    async def _wait_for_port(self, fleet: Fleet, port: str, profile: Profile | None) -> str:
         fleet.log.add("console", "note", f"Waiting for {port}")
         is_path = port.startswith(("/", "."))
         while True:
@@ -85,12 +83,15 @@ class Boards:
             there = not is_path or Path(port).exists()
             await asyncio.sleep(_LOOK_SECONDS if is_path else _CALL_SECONDS)
             if any(board.connection.link.address == port for board in fleet):
-                return
+                return f"{port} has come"
             if there and not fleet.workshop.uploading.locked():
                 with suppress(AbsentPortError):
                     board = await fleet.add_port(port, profile, self.baud)
-                    fleet.log.add("console", "note", f"Connected to {board.name}")
-                    return
+                    return f"Connected to {board.name}"
+
+
+async def _failing(error: LinkError) -> str:
+    raise error
 
 
 NO_BOARDS = Boards()

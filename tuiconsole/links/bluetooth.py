@@ -209,7 +209,8 @@ class Bluetooth:
 
     def _sighted(self, device: "BLEDevice", advert: "AdvertisementData") -> None:
         name = advert.local_name or device.name or ""
-        self.sightings.pop(device.address, None)  # so that the first is the longest unseen
+        # Taken out so that the first is the longest unseen.
+        before = self.sightings.pop(device.address, None)
         self.sightings[device.address] = Sighting(
             device.address,
             "".join(filter(str.isprintable, name)),  # a stranger's text, bound for a terminal
@@ -221,7 +222,12 @@ class Bluetooth:
         )
         if len(self.sightings) > MAX_SIGHTINGS:
             del self.sightings[next(iter(self.sightings))]
-        self._changed()
+        now = self.sightings[device.address]
+        # A redraw for every advert would keep an idle console busy; panes poll signal and age.
+        if before and (before.name, before.board) == (now.name, now.board):
+            self._wake_listeners()
+        else:
+            self._changed()
 
     def _changed(self) -> None:
         self._wake_listeners()

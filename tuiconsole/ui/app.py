@@ -1,6 +1,7 @@
 """The console: lays out the panes, and turns keys into commands."""
 
 import asyncio
+import gc
 import signal
 import time
 from functools import partial
@@ -242,13 +243,15 @@ class ConsoleApp(App[None]):
             pane.sync()
         board = self.selection.board
         hint = f"send text to {harmless(board.name) if board else 'a board'}"
-        self._input_line.placeholder = hint if self.focused else f"/ {hint}"
+        key = "i" if self._monitor.active else "/"
+        self._input_line.placeholder = hint if self.focused else f"{key} {hint}"
 
 
 async def run_console(
     fleet: Fleet, boards: Boards, gone: asyncio.Event, *, demo: bool = False
 ) -> Runner:
     """Runs until quit, or until the terminal is `gone`, when the runner keeps its jobs."""
+    gc.freeze()  # or each full collection would walk every module, while the keys wait
     fleet.air.real_time = True
     app = ConsoleApp(fleet, boards, demo)
 

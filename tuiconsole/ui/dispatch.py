@@ -30,12 +30,12 @@ class Dispatcher:
         """Runs them in turn, until one fails or is cancelled."""
         self._runner.start(self._run(orders, quietly))
 
-    def later(self, work: Awaitable[None]) -> None:
+    def later(self, work: Awaitable[str]) -> None:
         """Runs work that is no command."""
 
         async def reported() -> None:
             with self.reporting_errors():
-                await work
+                self.report(await work)
 
         self._start(reported())
 

@@ -9,6 +9,7 @@ from textual import events
 from tuiconsole.commands.serial_line import serial_link_of
 from tuiconsole.commands.table import BY_NAME
 from tuiconsole.ui.dialogue import Order
+from tuiconsole.ui.editing import edited
 from tuiconsole.ui.monitor.rows import CLOCKS, raw_bytes
 from tuiconsole.ui.monitor.view import Entry, Pattern
 from tuiconsole.ui.panes.log import PLOT_LINES, LogPane
@@ -127,12 +128,7 @@ class MonitorKeys:
 
     def _edit(self, event: events.Key) -> None:
         pane = self.pane
-        if event.key in ("escape", "ctrl+u"):
-            pane.typed = ""
-        elif event.key == "backspace":
-            pane.typed = pane.typed[:-1]
-        elif event.is_printable and event.character:
-            pane.typed += event.character
+        pane.typed = edited(pane.typed, event)
         if event.key not in ("enter", "escape"):
             return
         asked, pane.asking, pattern = pane.asking, "", Pattern(pane.typed)

@@ -41,7 +41,8 @@ class Look(NamedTuple):
         if self.clock:
             margin.append(muted(_clock(block.time)[: self.clock] + " "))
         if self.source_width:
-            name = fit(block.source, self.source_width)
+            # Ports and URLs differ at their ends.
+            name = fit(block.source[::-1], self.source_width, right=True)[::-1]
             margin.append(ink(name + " ", self.colour_of(block.source)))
         indent = sum(width + 1 for width in (self.clock, self.source_width) if width)
         if self.hex and block.kind == "board":

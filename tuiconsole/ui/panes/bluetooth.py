@@ -9,6 +9,7 @@ from tuiconsole.commands.table import BY_NAME
 from tuiconsole.ui import theme
 from tuiconsole.ui.cells import Row, clipped, fit, highlighted, ink, muted, window_around, wrap
 from tuiconsole.ui.dialogue import Order
+from tuiconsole.ui.editing import edited
 from tuiconsole.ui.panes.pane import Pane
 from tuiconsole.ui.scanning import Device, Scanning
 from tuiconsole.ui.selection import Selection
@@ -137,12 +138,7 @@ class BluetoothPane(Pane):
             self._chosen = self._devices[(self._position() + step) % len(self._devices)].address
 
     def _edit_filter(self, event: events.Key) -> None:
-        if event.key in ("escape", "ctrl+u"):
-            self.filter = ""
-        elif event.key == "backspace":
-            self.filter = self.filter[:-1]
-        elif event.is_printable and event.character:
-            self.filter += event.character
+        self.filter = edited(self.filter, event)
         self._typing = event.key not in ("enter", "escape")
 
 

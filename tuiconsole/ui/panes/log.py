@@ -23,8 +23,8 @@ PLOT_LINES = (50, 100, 200, 500, 1000, 2000)
 _WIDTH_FOR_CLOCK = 64
 _WIDEST_SOURCE = 14
 _WHEEL_ROWS = 3
-_FRAME_SECONDS = 0.05
-# Text that replaces the whole page between two frames cannot be read at any rate.
+_FRAME_SECONDS = 0.1
+# Text that replaces half the page between two frames cannot be read at any rate.
 _BLUR_SECONDS = 0.2
 
 
@@ -99,10 +99,10 @@ class LogPane(Pane):
         while True:
             await self._more_text.wait()
             self._more_text.clear()
-            began, blurred = time.thread_time(), log.count - drawn > self.size.height
+            began, blurred = time.thread_time(), log.count - drawn > self.size.height // 2
             drawn = log.count
             self.sync()
-            pause = _BLUR_SECONDS if blurred and not self.plot else _FRAME_SECONDS
+            pause = _BLUR_SECONDS if blurred else _FRAME_SECONDS
             await asyncio.sleep(max(pause, 4 * (time.thread_time() - began)))
 
     def _title(self) -> str:
