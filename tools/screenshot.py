@@ -3,10 +3,14 @@
 import argparse
 import asyncio
 import html
+import io
 import os
 import re
 import tempfile
 from pathlib import Path
+
+from rich.console import Console
+from rich.text import Text
 
 from tuiconsole.boards.fleet import Fleet
 from tuiconsole.commands.opening import Boards
@@ -27,6 +31,7 @@ _LEFT, _RIGHT = (0, 0.47, 0.56, 0.06), (0.44, 0.47, 0.56, 0.06)
 _LINES: dict[str, list[Box]] = {
     "─": [(0, 0.47, 1, 0.06)],
     "━": [(0, 0.38, 1, 0.24)],
+    "▀": [(0, 0, 1, 0.52)],
     "▌": [(0, 0, 0.5, 1)],
     "■": [(0.1, 0.32, 0.8, 0.4)],
     **{bar: [(0.1, 0.85 - n * 0.18, 0.8, n * 0.18)] for n, bar in enumerate("▂▄▆█", 1)},
@@ -55,14 +60,21 @@ async def capture(columns: int, rows: int) -> str:
     async with Fleet() as fleet:
         fleet.air.real_time = True
         app = ConsoleApp(fleet, Boards(sim=3), demo=True, pace=PACE)
-        async with app.run_test(size=(columns, rows)), asyncio.timeout(120):
+        async with app.run_test(size=(columns, rows)) as pilot, asyncio.timeout(120):
             while not worth_showing(app):
                 if app.status.message:
                     raise SystemExit(f"The demo ended early: {app.status.message}")
                 await asyncio.sleep(0.02)
             for pane in app.query(Pane):
                 pane.sync()
-            return app.export_screenshot(title="tuiconsole demo", simplify=True)
+            await pilot.pause()
+            return picture(app.grid.page(), columns, "tuiconsole demo")
+
+
+def picture(page: str, columns: int, title: str) -> str:
+    console = Console(width=columns, record=True, file=io.StringIO(), color_system="truecolor")
+    console.print(Text.from_ansi(page.rstrip()), no_wrap=True)
+    return console.export_svg(title=title)
 
 
 def self_contained(svg: str) -> str:
@@ -110,7 +122,6 @@ def main() -> None:
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as home:
         os.environ["TUICONSOLE_HOME"] = home
-        os.environ.pop("NO_COLOR", None)
         svg = asyncio.run(capture(*options.size))
     options.output.write_text(self_contained(svg), encoding="utf-8")
 

@@ -18,7 +18,15 @@ from tuiconsole.boards.log import Log
 from tuiconsole.boards.mirror import Mirror
 from tuiconsole.boards.state import State
 from tuiconsole.boards.streams import Data, Labelled, Progress
-from tuiconsole.boards.views import Evaluation, Heatmap, Weights, area_under_curve, shaped
+from tuiconsole.boards.views import (
+    WHOLE,
+    Evaluation,
+    Heatmap,
+    Weights,
+    Window,
+    area_under_curve,
+    shaped,
+)
 from tuiconsole.errors import InputError, TuiconsoleError
 from tuiconsole.links.link import Link
 from tuiconsole.profiles.models import Model
@@ -383,11 +391,25 @@ class Board:
         """Whose data the model holds."""
         return wire.Holding.decode_all(await self.connection.get(Part.HOLDINGS))
 
-    async def heatmap(self, rows: int, columns: int, layer: int = 0) -> Heatmap:
-        """A layer's weights, shrunk on the board to at most this many cells."""
-        parts = [heat := await self.connection.ask(wire.GetHeat(layer, rows, columns, 0))]
+    async def weights_from(self, first: int, count: int) -> Weights:
+        """Some of the flat weights, exactly. The board may go on learning while they are read."""
+        kind = self.model.weight_type
+        start, size = first * kind.itemsize, count * kind.itemsize
+        head = (await self.connection.ask(wire.Get(Part.WEIGHTS, start))).data
+        offsets = range(start + len(head), start + size, len(head) or size)
+        rest = await self.connection.ask_each(wire.Get(Part.WEIGHTS, at) for at in offsets)
+        raw = b"".join([head, *(chunk.data for chunk in rest)])[:size]
+        return np.frombuffer(raw, kind, len(raw) // kind.itemsize)
+
+    async def heatmap(
+        self, rows: int, columns: int, layer: int = 0, window: Window = WHOLE
+    ) -> Heatmap:
+        """A layer's weights, or a window of them, shrunk on the board to at most so many cells."""
+        parts = [heat := await self.connection.ask(wire.GetHeat(layer, rows, columns, 0, *window))]
         offsets = range(len(heat.cells), heat.rows * heat.columns, len(heat.cells) or 1)
-        asked = (self.connection.ask(wire.GetHeat(layer, rows, columns, at)) for at in offsets)
+        asked = (
+            self.connection.ask(wire.GetHeat(layer, rows, columns, at, *window)) for at in offsets
+        )
         parts += await asyncio.gather(*asked)
         cells = np.concatenate([np.frombuffer(p.cells, np.int8) * (p.scale / 127) for p in parts])
         # The model may have been replaced between two parts.

@@ -48,6 +48,18 @@ class Evaluation:
         }
 
 
+class Window(NamedTuple):
+    """A part of a matrix; by default all of it."""
+
+    top: int = 0
+    left: int = 0
+    rows: int = 0xFFFF
+    columns: int = 0xFFFF
+
+
+WHOLE = Window()
+
+
 @dataclass(frozen=True)
 class Heatmap:
     """The weights, shrunk by the board. A row is a class unless rows were shrunk too."""
@@ -55,6 +67,19 @@ class Heatmap:
     cells: NDArray[np.float32]
     scale: float  # the largest absolute weight
     full_shape: tuple[int, int]
+
+    @staticmethod
+    def of(matrix: Weights, rows: int, columns: int, window: Window = WHOLE) -> "Heatmap":
+        """As on a board, a cell holds the weight of largest magnitude in its block."""
+        cells = matrix[window.top :, window.left :][: window.rows, : window.columns]
+        high = low = cells.astype(np.float32, copy=False)
+        for most in (rows, columns):
+            edges = np.arange(min(most, len(high)) + 1) * len(high) // min(most, len(high))
+            # A block that is shorter than the longest repeats its last row.
+            blocks = np.minimum(edges[:-1] + np.c_[: np.diff(edges).max()], edges[1:] - 1)
+            high, low = high[blocks].max(0).T, low[blocks].min(0).T
+        scale = max(float(matrix.max()), -float(matrix.min()))
+        return Heatmap(np.where(high >= -low, high, low), scale, (len(matrix), matrix.shape[1]))
 
 
 class CurvePoint(NamedTuple):

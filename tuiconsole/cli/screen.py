@@ -5,6 +5,9 @@ import signal
 import sys
 from dataclasses import replace
 from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
 
 from tuiconsole.boards.fleet import Fleet
 from tuiconsole.boards.log_file import LogFile
@@ -12,18 +15,25 @@ from tuiconsole.cli.output import BoardOptions
 from tuiconsole.cli.terminal import Terminal
 from tuiconsole.commands.opening import NO_BOARDS, Boards
 from tuiconsole.errors import InputError
+from tuiconsole.ui.terminal.look import NO_WISHES, Look, Wishes
+
+ScreenOptions = Annotated[Wishes, Parameter(name="*", group="Screen", negative=None)]
 
 
-def console(*, boards: BoardOptions = NO_BOARDS, log: Path | None = None) -> None:
+def console(
+    *, boards: BoardOptions = NO_BOARDS, log: Path | None = None, screen: ScreenOptions = NO_WISHES
+) -> None:
     """Open the console. With no boards named, it lists what it finds.
 
     Args:
         log: Append the serial log to this file, not to logs/console.log in the state folder.
     """
-    asyncio.run(_open(boards, log, demo=False))
+    asyncio.run(_open(boards, log, screen.look(), demo=False))
 
 
-def demo(*, boards: BoardOptions = NO_BOARDS, log: Path | None = None) -> None:
+def demo(
+    *, boards: BoardOptions = NO_BOARDS, log: Path | None = None, screen: ScreenOptions = NO_WISHES
+) -> None:
     """Open the console with three simulated boards that start learning.
 
     Args:
@@ -31,10 +41,10 @@ def demo(*, boards: BoardOptions = NO_BOARDS, log: Path | None = None) -> None:
     """
     if boards.port or boards.address:
         raise InputError("The demo uses simulated boards only; leave out `demo` for real ones.")
-    asyncio.run(_open(replace(boards, sim=boards.sim or 3), log, demo=True))
+    asyncio.run(_open(replace(boards, sim=boards.sim or 3), log, screen.look(), demo=True))
 
 
-async def _open(boards: Boards, log: Path | None, demo: bool) -> None:
+async def _open(boards: Boards, log: Path | None, look: Look, demo: bool) -> None:
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise InputError("The console needs a terminal; without one, use `train` or `run`.")
     # Imported here so that the other commands never load Textual.
@@ -43,7 +53,7 @@ async def _open(boards: Boards, log: Path | None, demo: bool) -> None:
     async with Fleet() as fleet:
         with LogFile(fleet.log, log):
             terminal = Terminal()
-            runner = await run_console(fleet, boards, terminal.gone, demo=demo)
+            runner = await run_console(fleet, boards, terminal.gone, demo=demo, look=look)
             if terminal.gone.is_set():
                 terminal.let_go()
                 asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, runner.cancel_all)

@@ -38,6 +38,11 @@ class EchoState(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         if self.ema_rate and self.readout == "ridge":
             raise ValueError("`ema_rate` must be 0 with a ridge readout, or sums would not add up")
 
+    @property
+    def width(self) -> int:
+        """The inputs of the readout; a ridge readout has a constant one too."""
+        return self.neurons + self.direct + (self.readout == "ridge")
+
     def encode(self) -> bytes:
         numbered: dict[str, Any] = {
             "readout": READOUTS.index(self.readout),

@@ -31,14 +31,7 @@ class Tensor(NamedTuple):
     biases: Weights | None = None
 
     def heatmap(self, rows: int, columns: int) -> Heatmap:
-        """As on a board, a cell holds the weight of largest magnitude in its block."""
-        cells = matrix = self.weights.reshape(len(self.weights), -1).astype(np.float32)
-        for axis, most in enumerate((rows, columns)):
-            count = min(most, matrix.shape[axis])
-            starts = np.arange(count) * matrix.shape[axis] // count
-            high, low = (pick.reduceat(cells, starts, axis) for pick in (np.maximum, np.minimum))
-            cells = np.where(high >= -low, high, low)
-        return Heatmap(cells, float(np.abs(matrix).max()), (len(matrix), matrix.shape[1]))
+        return Heatmap.of(self.weights.reshape(len(self.weights), -1), rows, columns)
 
 
 class Snapshot:

@@ -3,12 +3,11 @@
 import asyncio
 import gc
 import signal
-import time
 from functools import partial
 from typing import ClassVar
 
 from textual import events
-from textual.app import App, ComposeResult
+from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Horizontal, Vertical
 
@@ -18,10 +17,11 @@ from tuiconsole.commands import upkeep
 from tuiconsole.commands.opening import Boards
 from tuiconsole.commands.runner import Runner
 from tuiconsole.commands.table import BY_NAME
-from tuiconsole.ui import capture_screen, dialogue, takeover, theme
+from tuiconsole.ui import capture_screen, dialogue, filling, takeover, theme
 from tuiconsole.ui.demo import script
 from tuiconsole.ui.dialogue import Dialogue, Order
 from tuiconsole.ui.dispatch import Dispatcher
+from tuiconsole.ui.frames import Frames
 from tuiconsole.ui.help import Help
 from tuiconsole.ui.input_line import InputLine
 from tuiconsole.ui.keys import COMMAND_KEYS, CONSOLE_KEYS
@@ -39,15 +39,14 @@ from tuiconsole.ui.panes.score import ScorePane
 from tuiconsole.ui.panes.weights import WeightsPane
 from tuiconsole.ui.runs_screen import RunsScreen
 from tuiconsole.ui.selection import Selection
+from tuiconsole.ui.terminal.look import RICHEST, Look
+from tuiconsole.ui.terminal.output import PacedApp
 
-_FRAME_SECONDS = 1 / 15
-# The rounds run on the thread that draws, so every frame holds them up.
-_ROUNDS_FRAME_SECONDS = 0.3
 _ZOOMS = ("zoom-log", "zoom-weights", "zoom-learning")
-_WHILE_TYPING = ("cancel", "scroll_log", "palette", "quit")
+_WHILE_TYPING = ("cancel", "scroll_log", "palette", "quit", "redraw")
 
 
-class ConsoleApp(App[None]):
+class ConsoleApp(PacedApp):
     TITLE = "tuiconsole"
     CSS_PATH = "console.tcss"
     AUTO_FOCUS = None
@@ -58,9 +57,14 @@ class ConsoleApp(App[None]):
     BINDINGS: ClassVar[list[BindingType]] = [*CONSOLE_KEYS, *COMMAND_KEYS]
 
     def __init__(
-        self, fleet: Fleet, boards: Boards, demo: bool = False, pace: float = upkeep.WATCHABLE_PACE
+        self,
+        fleet: Fleet,
+        boards: Boards,
+        demo: bool = False,
+        pace: float = upkeep.WATCHABLE_PACE,
+        look: Look = RICHEST,
     ) -> None:
-        super().__init__()
+        super().__init__(look)
         self.register_theme(theme.THEME)
         self.theme = theme.THEME.name
         self.fleet, self.selection = fleet, Selection(fleet)
@@ -75,10 +79,10 @@ class ConsoleApp(App[None]):
         self._monitor = MonitorKeys(self._log_pane, self._dispatcher.submit, self.status.show)
         self._rounds_pane = RoundsPane(self.selection)
         self._to_open, self._demo, self._pace = boards, demo, pace
-        self._zoom, self._frame_due = "", 0.0
+        self._zoom, self._frames = "", Frames(self, fleet, self._draw_frame)
         self._panes: list[Pane] = []
         self.is_orphaned = False
-        self._stale = True
+        self._mark_stale = self._frames.mark_stale
 
     def compose(self) -> ComposeResult:
         yield self._boards_pane
@@ -95,14 +99,14 @@ class ConsoleApp(App[None]):
                 yield CurvePane(self.selection)
                 yield ScorePane(self.selection)
         yield self.status
-        yield KeyBar(self.selection, self._bluetooth_pane, self._monitor)
+        yield KeyBar(self.selection, self._bluetooth_pane, self._monitor, self._weights_pane)
 
     def on_mount(self) -> None:
         self._panes = list(self.query(Pane))
         self.fleet.listeners.append(self._mark_stale)
         self.screen.screen_layout_refresh_signal.subscribe(self, lambda _: self._mark_stale())
         self.watch(self.screen, "focused", self._mark_stale)
-        self.set_interval(_FRAME_SECONDS, self._draw_frame)
+        self.run_worker(self._frames.run())
         self.run_worker(self._open_boards())
         self.run_worker(self.fleet.watch())
 
@@ -114,11 +118,15 @@ class ConsoleApp(App[None]):
     async def on_event(self, event: events.Event) -> None:
         """Widgets get their keys here, so that these stay in order with the bindings."""
         fresh = isinstance(event, events.Key | events.Paste) and not event.is_forwarded
+        if fresh:
+            self._frames.hurry()
         if fresh and len(self.screen_stack) == 1:
-            self._frame_due, pane = 0, self._bluetooth_pane
+            pane = self._bluetooth_pane
             if pane.active and isinstance(event, events.Key) and pane.take(event):
                 return
             if self.focused and self._input_line.take(event):
+                return
+            if self._weights_pane.take(event):
                 return
             if not self.focused and await self._monitor.take(event):
                 return
@@ -127,7 +135,7 @@ class ConsoleApp(App[None]):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         """Keys belong to the palette or the help while one is open."""
         if len(self.screen_stack) > 1:
-            return False
+            return action == "redraw"
         return not self.focused or action in _WHILE_TYPING
 
     async def action_palette(self) -> None:
@@ -169,6 +177,13 @@ class ConsoleApp(App[None]):
     def action_layer(self, step: int) -> None:
         self._weights_pane.step_layer(step)
 
+    def action_explore(self) -> None:
+        if self._weights_pane.exploring:
+            self._enlarge("")
+        else:
+            self._fill("weights")
+            self._weights_pane.explore(True)
+
     def action_compare(self) -> None:
         self._weights_pane.next_view()
 
@@ -180,6 +195,18 @@ class ConsoleApp(App[None]):
         following = zooms.index(self._zoom) + 1 if self._zoom in zooms else 0
         self._enlarge(zooms[following % len(zooms)])
 
+    async def action_fill(self) -> None:
+        if self.screen.query(".set-aside"):
+            self._enlarge("")
+        else:
+            await self.push_screen(Palette(filling.QUESTION, self._fill))
+
+    def _fill(self, name: str) -> None:
+        screen = self._boards_pane.screen
+        self._enlarge("zoom-log" if name == "log" else "filled")
+        filling.fill(screen, screen.query_one(filling.PANES[name]))
+        self._bluetooth_pane.activate(name == "bluetooth")
+
     def action_type(self) -> None:
         self._bluetooth_pane.activate(False)
         if self._zoom != "zoom-log":
@@ -189,6 +216,8 @@ class ConsoleApp(App[None]):
     def action_cancel(self) -> None:
         if self.focused:
             self.screen.set_focus(None)
+        elif self.screen.query(".set-aside"):
+            self._enlarge("")
         elif self.runner.running:
             self.runner.cancel_all()
         else:
@@ -201,7 +230,10 @@ class ConsoleApp(App[None]):
 
     def _enlarge(self, zoom: str) -> None:
         self._zoom, self._monitor.active = zoom, False
-        self.screen.update_classes({name: name == zoom for name in (*_ZOOMS, "zoom-rounds")})
+        screen = self._boards_pane.screen
+        filling.fill(screen, None)
+        self._weights_pane.explore(False)
+        screen.update_classes({name: name == zoom for name in (*_ZOOMS, "zoom-rounds")})
         self._rounds_pane.set_class(zoom == "zoom-rounds", "enlarged")
         self._mark_stale()
 
@@ -227,15 +259,8 @@ class ConsoleApp(App[None]):
             self._boards_pane.found = found
         self._mark_stale()
 
-    def _mark_stale(self) -> None:
-        self._stale = True
-
     def _draw_frame(self) -> None:
-        control, now = self.fleet.control, time.monotonic()
-        hurried = control.running and not control.resting and now < self._frame_due
-        if hurried or not self._stale or not self.is_running:
-            return
-        self._stale, self._frame_due = False, now + _ROUNDS_FRAME_SECONDS
+        control = self.fleet.control
         rounds = control.running and bool(control.rows) and not self._zoom
         self._boards_pane.screen.set_class(rounds, "rounds")
         self.query_one("#left").set_class(bool(self.fleet.workshop.title), "building")
@@ -248,12 +273,12 @@ class ConsoleApp(App[None]):
 
 
 async def run_console(
-    fleet: Fleet, boards: Boards, gone: asyncio.Event, *, demo: bool = False
+    fleet: Fleet, boards: Boards, gone: asyncio.Event, *, demo: bool = False, look: Look = RICHEST
 ) -> Runner:
     """Runs until quit, or until the terminal is `gone`, when the runner keeps its jobs."""
     gc.freeze()  # or each full collection would walk every module, while the keys wait
     fleet.air.real_time = True
-    app = ConsoleApp(fleet, boards, demo)
+    app = ConsoleApp(fleet, boards, demo, look=look)
 
     async def leave() -> None:
         await gone.wait()

@@ -1,6 +1,9 @@
 """Styled rows of text. They are built from segments, so nothing is ever parsed as markup."""
 
-from functools import cache
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from itertools import takewhile
+from operator import eq
 
 from rich.cells import cell_len, chop_cells, set_cell_size
 from rich.segment import Segment
@@ -44,6 +47,32 @@ def fit(text: str, width: int, right: bool = False) -> str:
     if (spare := width - cell_len(text)) < 0:
         return set_cell_size(text, width - 1) + "…" if width > 0 else ""
     return " " * spare + text if right else text + " " * spare
+
+
+@lru_cache(maxsize=64)
+def distinct(names: tuple[str, ...], width: int) -> tuple[str, ...]:
+    """The names in at most `width` cells each, cut so that no two look alike."""
+    short = {name: name for name in names if cell_len(name) <= width}
+    for name in names:
+        others = [other for other in names if other != name]
+        if name not in short:
+            free = (cut for cut in _cuts(name, others, width) if cut not in short.values())
+            short[name] = next(free, "?")
+    return tuple(short[name] for name in names)
+
+
+def _cuts(name: str, others: list[str], width: int) -> Iterator[str]:
+    """Its start, if that is its own; or else its first letters and those where the others part."""
+    gap = "…" if width > 5 else ""
+    partings = sorted({len(list(takewhile(bool, map(eq, name, other)))) for other in others} or {0})
+    if cell_len(name[: partings[-1] + 1]) <= width - len(gap):
+        yield set_cell_size(name, width - len(gap)).rstrip() + gap
+    head = set_cell_size(name, min(partings[-1], width // 2)).rstrip() + gap
+    room = max(0, width - cell_len(head))
+    for start in (min(partings[-1], len(name) - room), *reversed(partings)):
+        yield head + set_cell_size(name[max(0, start) :], room).rstrip()
+    for number in range(1, len(others) + 2):
+        yield set_cell_size(name, max(0, width - len(str(number)))).rstrip() + str(number)
 
 
 def clipped(row: Row, width: int) -> Row:

@@ -14,6 +14,7 @@ from textual.widgets import Static
 from tuiconsole.commands.command import Command
 from tuiconsole.commands.table import COMMANDS
 from tuiconsole.ui import theme
+from tuiconsole.ui.explorer.keys import EXPLORER_KEYS
 from tuiconsole.ui.keys import CONSOLE_KEYS
 from tuiconsole.ui.monitor.keys import MONITOR_KEYS
 
@@ -36,6 +37,8 @@ class Help(ModalScreen[None]):
             page.border_subtitle = "↑↓ scroll · space pgdn pgup page · end keys · esc close"
             yield Static("Commands", classes="heading")
             yield _table((c.key, "\n".join((c.name, *_spelled_out(c))), c.help) for c in COMMANDS)
+            yield Static("Weights, after W", classes="heading")
+            yield _table((key.shown, key.help) for key in EXPLORER_KEYS if key.help)
             yield Static("Serial monitor, after L", classes="heading")
             yield _table((key.shown, key.help) for key in MONITOR_KEYS if key.help)
             yield Static("Keys", classes="heading")

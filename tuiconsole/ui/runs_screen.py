@@ -17,6 +17,7 @@ from tuiconsole.runs.listing import CUT_SHORT, Entry, list_runs
 from tuiconsole.ui import dialogue
 from tuiconsole.ui.cells import Row
 from tuiconsole.ui.dialogue import Dialogue, Order
+from tuiconsole.ui.filling import fill
 from tuiconsole.ui.panes.bars import StatusBar, key_hints
 from tuiconsole.ui.panes.pane import Canvas
 from tuiconsole.ui.panes.past_runs import RunCurves, RunList, RunWeights
@@ -38,6 +39,7 @@ _KEYS = (
     ("left", "round(-1)", ("←→", "round")),
     ("right", "round(1)", ()),
     ("w", "layer", ("w", "layer")),
+    ("z,Z", "fill", ()),
     ("l", "load", ("l", "load")),
     ("r", "resume", ("r", "resume")),
     ("e", "export", ("e", "export")),
@@ -99,6 +101,11 @@ class RunsScreen(ModalScreen[None]):
     def action_layer(self) -> None:
         self.browser.layer += 1
         self._redraw()
+
+    def action_fill(self) -> None:
+        panes = [None, *self.query("RunList, RunCurves, RunWeights")]
+        now = next((pane for pane in panes if pane and pane.has_class("enlarged")), None)
+        fill(self, panes[(panes.index(now) + 1) % len(panes)])
 
     async def action_load(self) -> None:
         await self._hold(self._loading())

@@ -463,7 +463,10 @@ class GetDigest(Request[Digest], frozen=True):
 
 
 class GetHeat(Request[Heat], frozen=True):
-    """Asks for a layer's weights shrunk to at most this size, from cell `offset` on."""
+    """Asks for a layer's weights shrunk to at most this size, from cell `offset` on.
+
+    Only `height` by `width` weights from `top` and `left` on are taken, as far as there are any.
+    """
 
     code = 13
     repeatable = True
@@ -471,6 +474,10 @@ class GetHeat(Request[Heat], frozen=True):
     rows: U16
     columns: U16
     offset: U32
+    top: U16 = 0
+    left: U16 = 0
+    height: U16 = 0xFFFF
+    width: U16 = 0xFFFF
 
 
 class Persist(Request[Done], frozen=True):

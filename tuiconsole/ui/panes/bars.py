@@ -4,9 +4,11 @@ from tuiconsole.commands.runner import Runner, Work
 from tuiconsole.commands.table import COMMANDS
 from tuiconsole.ui import theme
 from tuiconsole.ui.cells import Row, fit, ink, meter, muted, spread, width_of
+from tuiconsole.ui.explorer import keys as explorer_keys
 from tuiconsole.ui.monitor.keys import MonitorKeys
 from tuiconsole.ui.panes.bluetooth import BluetoothPane
 from tuiconsole.ui.panes.pane import Pane
+from tuiconsole.ui.panes.weights import WeightsPane
 from tuiconsole.ui.selection import Selection
 
 _ERROR_SECONDS = 4
@@ -63,16 +65,22 @@ class StatusBar(Pane):
 
 class KeyBar(Pane):
     def __init__(
-        self, selection: Selection, bluetooth: BluetoothPane, monitor: MonitorKeys
+        self,
+        selection: Selection,
+        bluetooth: BluetoothPane,
+        monitor: MonitorKeys,
+        weights: WeightsPane,
     ) -> None:
         super().__init__(selection)
-        self._bluetooth, self._monitor = bluetooth, monitor
+        self._bluetooth, self._monitor, self._weights = bluetooth, monitor, weights
 
     def draw(self, width: int, height: int) -> list[Row]:
         if self._bluetooth.active:
             return [key_hints(*self._bluetooth.hints)]
         if self.screen.focused:
             return [key_hints(("enter", "send"), ("↑↓", "history"), ("esc", "back to the keys"))]
+        if self._weights.exploring:
+            return [key_hints(*explorer_keys.HINTS)]
         if self._monitor.active:
             return [key_hints(*self._monitor.hints(width))]
         always = key_hints(*_ALWAYS)

@@ -35,6 +35,7 @@ class BoardsPane(Pane):
             title += f" · training mode: {_MODES[self.fleet.layers]}"
         self.caption(title, self._about_selected())
         room = max(3, 0 if self.screen.has_class("rounds") else self.screen.size.height // 5)
+        room = max(room, height - 1) if self.enlarged else room
         rows = self._table(width, room) if count else self._invitation()[: room + 1]
         self.want_rows(len(rows))
         return rows

@@ -14,7 +14,7 @@ T = TypeVar("T")
 
 # During rounds, a pause follows each answer: this long, plus a multiple of the time that it took.
 _REST_SECONDS, _REST_FACTOR = 1.0, 10
-_LOOK_SECONDS = 0.1
+_LOOK_SECONDS = 0.05
 
 
 class Fetched(Generic[T]):
@@ -27,6 +27,7 @@ class Fetched(Generic[T]):
         self._owner: Hashable = None
         self._asked: Hashable = None
         self._answered: Hashable = None
+        self._wish: Hashable = None
         self._waiting = False
 
     def get(
@@ -34,12 +35,17 @@ class Fetched(Generic[T]):
         board: Board,
         fetch: Callable[[], Awaitable[T]],
         depends_on: Callable[[Status], Hashable],
+        wish: Hashable = None,
     ) -> T | None:
-        """The newest answer about this board and its model, while a newer one is on its way."""
+        """The newest answer about this board and its model, while a newer one is on its way.
+
+        `wish` is the part of the question that the operator chose: a new one does not wait.
+        """
         if (status := board.seen.status) is None:
             return None
         owner = (board, status.model)
-        question = (owner, depends_on(status))
+        question = (owner, depends_on(status), wish)
+        self._wish = (owner, wish)
         self.current = question == self._answered
         # A model that is being replaced has no answer; it is asked again once it is whole.
         if not board.connected or status.incomplete:
@@ -52,19 +58,21 @@ class Fetched(Generic[T]):
     async def _ask(
         self, owner: Hashable, question: Hashable, fetch: Callable[[], Awaitable[T]]
     ) -> None:
-        started = time.monotonic()
+        started, wish = time.monotonic(), self._wish
         try:
             self._value, self._owner, self._answered = await fetch(), owner, question
             self._pane.fleet.changed()
-            await self._rest(_REST_SECONDS + _REST_FACTOR * (time.monotonic() - started))
+            await self._rest(_REST_SECONDS + _REST_FACTOR * (time.monotonic() - started), wish)
         except TuiconsoleError:
             pass  # A lost link shows in the boards pane; the last answer stays on screen.
         finally:
             self._waiting = False
             self._pane.fleet.changed()
 
-    async def _rest(self, seconds: float) -> None:
+    async def _rest(self, seconds: float, wish: Hashable) -> None:
         """Every round waits for its slowest board, which must not be the one on the screen."""
         control, until = self._pane.fleet.control, time.monotonic() + seconds
         while control.running and not control.resting and time.monotonic() < until:
+            if wish != self._wish:
+                return
             await asyncio.sleep(_LOOK_SECONDS)

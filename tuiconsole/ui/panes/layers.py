@@ -8,8 +8,8 @@ from rich.cells import cell_len
 from tuiconsole.boards.views import Heatmap
 from tuiconsole.profiles.models import Model
 from tuiconsole.ui import tiles
-from tuiconsole.ui.cells import Row, fit, ink
-from tuiconsole.ui.shades import painted, shades, stretched
+from tuiconsole.ui.cells import Row, distinct, fit, ink
+from tuiconsole.ui.shades import Shading, painted, shades, stretched
 
 _WIDEST_LABEL = 12
 # Tiles need every weight, again and again while the board learns.
@@ -41,8 +41,10 @@ class Layer(NamedTuple):
         count = f"{shown} of {rows} kernels" if shown < rows else f"{rows} kernels"
         return f"{count}, {'×'.join(map(str, self.kernel))}"
 
-    def draw(self, heatmap: Heatmap, width: int, height: int) -> list[Row]:
-        pixels, margin = shades(heatmap.cells, heatmap.scale), self.margin(height)
+    def draw(
+        self, heatmap: Heatmap, width: int, height: int, shading: Shading = shades
+    ) -> list[Row]:
+        pixels, margin = shading(heatmap.cells, heatmap.scale), self.margin(height)
         if self.kernel and pixels.shape == heatmap.full_shape and self._tiles(width, height):
             return painted(tiles.tiled(pixels, self.kernel, 2 * height, width))
         if not self.labels:
@@ -64,10 +66,10 @@ class Layer(NamedTuple):
 
     def _row_names(self, rows: int) -> list[str]:
         """A row that stands for several classes names its first, and counts the others."""
-        names = []
+        names, labels = [], distinct(self.labels, _WIDEST_LABEL)
         for row in range(rows):
             first, end = (index * len(self.labels) // rows for index in (row, row + 1))
-            names.append((f"+{end - first - 1} " if end - first > 1 else "") + self.labels[first])
+            names.append((f"+{end - first - 1} " if end - first > 1 else "") + labels[first])
         return names
 
 

@@ -45,10 +45,14 @@ class Canvas(Widget):
             self.border_title = Content(harmless(title))
             self.border_subtitle = Content(harmless(subtitle)) if subtitle else None
 
+    @property
+    def enlarged(self) -> bool:
+        return self.has_class("enlarged")
+
     def want_rows(self, count: int) -> None:
         """Asks the layout for this many rows inside the border."""
         height = count + self.styles.gutter.height
-        if self.styles.height is None or self.styles.height.cells != height:
+        if not self.enlarged and (self.styles.height is None or self.styles.height.cells != height):
             self.styles.height = height
 
     def on_resize(self) -> None:

@@ -35,7 +35,7 @@ _OUTSIDE = "not in the rounds"
 
 class RoundsPane(Pane):
     def draw(self, width: int, height: int) -> list[Row]:
-        control, enlarged = self.fleet.control, self.has_class("enlarged")
+        control, enlarged = self.fleet.control, self.enlarged
         if not control.rows:
             self.caption("Rounds", _hints(control))
             return notice("No round has begun.", width, height)

@@ -4,11 +4,11 @@ import math
 from collections.abc import Hashable
 from itertools import chain
 
-from rich.cells import cell_len, set_cell_size
+from rich.cells import cell_len
 
 from tuiconsole.boards.views import Evaluation
 from tuiconsole.ui import theme
-from tuiconsole.ui.cells import Row, fit, ink, meter, muted, notice, spread, width_of
+from tuiconsole.ui.cells import Row, distinct, fit, ink, meter, muted, notice, spread, width_of
 from tuiconsole.ui.panes.pane import Pane
 from tuiconsole.ui.panes.readings import sample_word
 
@@ -83,9 +83,7 @@ def _matrix(evaluation: Evaluation, width: int, room: int) -> list[Row]:
     if len(labels) > room or cell < max(_NARROWEST_CELL, len(str(evaluation.confusion.max()))):
         return []
     tall = 3 if room >= 5 * len(labels) else 1
-    # Columns with room for a word show where it was cut; narrower ones are initials anyway.
-    shorten = fit if cell > 2 * _NARROWEST_CELL else set_cell_size
-    heads = (shorten(label, cell - 1).strip() for label in labels)
+    heads, labels = distinct(labels, cell - 1), distinct(labels, margin)
     rows = [[muted(fit("true ↓", margin, True) + " "), *(muted(_centred(h, cell)) for h in heads)]]
     for true, counts in enumerate(evaluation.confusion.tolist()):
         for y in range(tall):
@@ -107,7 +105,7 @@ def _weakest_classes(evaluation: Evaluation, width: int, room: int, enlarged: bo
     """Stands in for a matrix that does not fit."""
     totals = evaluation.confusion.sum(axis=1).tolist()
     right = evaluation.confusion.diagonal().tolist()
-    classes = zip(evaluation.labels, right, totals, strict=True)
+    classes = zip(distinct(evaluation.labels, _WIDEST_LABEL), right, totals, strict=True)
     recalls = sorted((hits / total, label) for label, hits, total in classes if total)
     widest = min(_WIDEST_LABEL, max(map(cell_len, evaluation.labels)))
     across = max(1, (width + 2) // (widest + len(":100%  ")))

@@ -19,15 +19,19 @@ inline float extreme(const Matrix& matrix, size_t top, size_t bottom, size_t lef
 
 // Writes the cells from request.offset on, as far as `capacity` allows.
 inline Heat shrink(const Matrix& matrix, const GetHeat& request, uint8_t* cells, size_t capacity) {
-  const size_t rows = lesser<size_t>(matrix.rows, request.rows);
-  const size_t columns = lesser<size_t>(matrix.columns, request.columns);
+  const size_t top = lesser<size_t>(matrix.rows, request.top);
+  const size_t left = lesser<size_t>(matrix.columns, request.left);
+  const size_t height = lesser<size_t>(matrix.rows - top, request.height);
+  const size_t width = lesser<size_t>(matrix.columns - left, request.width);
+  const size_t rows = lesser<size_t>(height, request.rows);
+  const size_t columns = lesser<size_t>(width, request.columns);
   const float scale = __builtin_fabsf(extreme(matrix, 0, matrix.rows, 0, matrix.columns));
   size_t count = 0;
   for (size_t cell = request.offset; cell < rows * columns && count < capacity; ++cell) {
     const size_t row = cell / columns, column = cell % columns;
     const float value =
-        extreme(matrix, row * matrix.rows / rows, (row + 1) * matrix.rows / rows,
-                column * matrix.columns / columns, (column + 1) * matrix.columns / columns);
+        extreme(matrix, top + row * height / rows, top + (row + 1) * height / rows,
+                left + column * width / columns, left + (column + 1) * width / columns);
     const float level = scale > 0.0f && __builtin_isfinite(scale) ? value / scale * 127.0f : 0.0f;
     cells[count++] = static_cast<uint8_t>(static_cast<int>(level + (level < 0 ? -0.5f : 0.5f)));
   }

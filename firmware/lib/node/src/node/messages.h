@@ -431,7 +431,11 @@ struct GetHeat {
   uint16_t rows;
   uint16_t columns;
   uint32_t offset;
-  template <class Visitor> void fields(Visitor& visit) { visit(layer); visit(rows); visit(columns); visit(offset); }
+  uint16_t top;
+  uint16_t left;
+  uint16_t height;
+  uint16_t width;
+  template <class Visitor> void fields(Visitor& visit) { visit(layer); visit(rows); visit(columns); visit(offset); visit(top); visit(left); visit(height); visit(width); }
 };
 
 struct Persist {

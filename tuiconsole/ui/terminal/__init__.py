@@ -1,0 +1,1 @@
+"""What is sent to the terminal: in which colours and characters, how little, and when."""
