@@ -4,27 +4,10 @@ import re
 from pathlib import Path
 
 import pytest
-from console_driver import LARGE, SMALL, Operator, console, digits
+from console_driver import LARGE, SMALL, console, digits, start_paused
 
 from tuiconsole.boards.control import Row
 from tuiconsole.ui.panes.rounds import chosen
-
-
-async def start_paused(operator: Operator, data: str) -> None:
-    """Single-layer rounds on all boards. They are held before the first, however fast they are."""
-    fleet = operator.fleet
-
-    def hold() -> None:
-        if fleet.control.running:
-            fleet.listeners.remove(hold)
-            fleet.control.pause()
-
-    await operator.does("a", "m", *"tifed", "enter", outcome="tifed is on")
-    await operator.does(":", *"layers", "enter", *"single", "enter", outcome="one layer")
-    await operator.sees("training mode: single layer")
-    fleet.listeners.append(hold)
-    operator.press("f", *data, "enter", "enter", "enter")
-    await operator.sees("paused   round 0/", "g go on · n step · u undo")
 
 
 @pytest.mark.parametrize("size", [LARGE, SMALL])

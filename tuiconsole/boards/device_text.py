@@ -6,7 +6,8 @@ LONGEST_LINE = 4096
 
 # Controls could drive a terminal, bidi marks reorder what it shows, and surrogates have no UTF-8.
 _UNSAFE = re.compile(
-    "[\0-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u206f\ud800-\udfff]"
+    "[\0-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u206f\ud800-\udfff"
+    "\U00100000-\U0010ffff]"  # the screen draws heatmaps with these
 )
 _SAFE_BYTES = b"\t\n" + bytes(range(32, 127))
 _COLOUR_CODE = re.compile("\x1b\\[[0-9;]{0,32}m")

@@ -7,20 +7,7 @@ import sys
 
 from cyclopts import App, CycloptsError, Parameter
 
-from tuiconsole.cli import (
-    credentials,
-    data,
-    doctor,
-    firmware,
-    headless,
-    keys,
-    listings,
-    quantise,
-    runs,
-    screen,
-    sites,
-    training,
-)
+from tuiconsole.cli import screen
 from tuiconsole.cli.output import complain
 from tuiconsole.errors import TuiconsoleError
 
@@ -32,16 +19,21 @@ app = App(
     suppress_keyboard_interrupt=False,
 )
 app.default(screen.console)
-for command in (
-    *(screen.demo, training.train, training.resume, headless.run, headless.sim, headless.bench),
-    *(listings.scan, listings.profiles, firmware.build, firmware.flash, doctor.doctor),
-    *(runs.app, runs.export, quantise.quantise, credentials.credentials, keys.app, data.app),
-    *(sites.hub, sites.site),
-):
-    app.command(command)
+app.command(screen.demo)
+
+
+def _opens_screen(words: list[str]) -> bool:
+    first = words[0] if words else "demo"
+    return (first == "demo" or first.startswith("--")) and set(app.help_flags).isdisjoint(words)
 
 
 def dispatch() -> None:
+    if not _opens_screen(sys.argv[1:]):
+        # Imported here so that the console's first frame does not wait for them.
+        from tuiconsole.cli.others import COMMANDS
+
+        for command in COMMANDS:
+            app.command(command)
     # Labels and device names may not fit the terminal's encoding.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

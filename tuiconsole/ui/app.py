@@ -166,7 +166,6 @@ class ConsoleApp(PacedApp):
         self._log_pane.scroll_to_end(direction)
 
     def action_monitor(self) -> None:
-        self._bluetooth_pane.activate(False)
         self._enlarge("" if self._monitor.active else "zoom-log")
         self._monitor.active = self._zoom == "zoom-log"
 
@@ -188,7 +187,6 @@ class ConsoleApp(PacedApp):
         self._weights_pane.next_view()
 
     def action_zoom(self) -> None:
-        self._bluetooth_pane.activate(False)
         zooms, control = ["", *_ZOOMS], self.fleet.control
         if control.rows:
             zooms.insert(1 if control.running else len(zooms), "zoom-rounds")
@@ -233,6 +231,7 @@ class ConsoleApp(PacedApp):
         screen = self._boards_pane.screen
         filling.fill(screen, None)
         self._weights_pane.explore(False)
+        self._bluetooth_pane.activate(False)
         screen.update_classes({name: name == zoom for name in (*_ZOOMS, "zoom-rounds")})
         self._rounds_pane.set_class(zoom == "zoom-rounds", "enlarged")
         self._mark_stale()

@@ -1,5 +1,7 @@
 """Lets one pane fill the screen, but for the bars at its foot."""
 
+from typing import Any
+
 from textual.screen import Screen
 from textual.widget import Widget
 
@@ -20,7 +22,7 @@ PANES = {
 QUESTION = Question("Fill the screen with", [Choice(name) for name in PANES])
 
 
-def fill(screen: Screen[object], chosen: Widget | None) -> None:
+def fill(screen: Screen[Any], chosen: Widget | None) -> None:
     """None puts every pane back in its place."""
     around = chosen.ancestors if chosen else []
     kept = {*around, *chosen.walk_children(with_self=True)} if chosen else set()

@@ -57,7 +57,7 @@ class Steady:
 
     def __call__(self, weights: NDArray[np.floating], scale: float) -> Pixels:
         places = _places(weights, scale)
-        pixels = np.rint(places).astype(np.int_)
+        pixels: Pixels = np.rint(places).astype(np.int_)
         if pixels.shape == self._shown.shape:
             pixels = np.where(np.abs(places - self._shown) < _SLACK, self._shown, pixels)
         self._shown = pixels
