@@ -86,13 +86,15 @@ async def test_the_change_of_a_round(tmp_path):
         board, control = operator.fleet["sim1"], operator.fleet.control
         await start_paused(operator, digits(tmp_path, 1200))
         operator.press("W", "[", "w")
-        held = []
-        for done in (control.done + 1, control.done + 2):
+        await operator.sees("change since it was first read")
+        for done, since in ((1, "the rounds began"), (2, "round 1")):
+            before = (await board.weights())[-10]
             operator.press("n")
             await operator.until(lambda done=done: control.resting and control.done == done)
-            held.append((await board.weights())[-10])
-            await operator.sees(f" = {exactly(held[-1])} ")
-        await operator.sees(f"change since round {done - 1}")
+            after = (await board.weights())[-10]
+            await operator.sees(
+                f"change since {since}", f" = {exactly(after)} − {exactly(before)} "
+            )
 
 
 async def test_every_pane_can_fill_the_screen():

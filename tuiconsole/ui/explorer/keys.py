@@ -18,7 +18,7 @@ class Key(NamedTuple):
 
 
 def _moving(down: int, across: int) -> Callable[[Explorer], object]:
-    return lambda e: (e.viewport.down.move(down), e.viewport.across.move(across))
+    return lambda e: e.viewport.move(down, across)
 
 
 EXPLORER_KEYS = (

@@ -51,6 +51,10 @@ class Viewport:
             axis.length, axis.cells, axis.fewest = length, max(1, cells), max(1, cells // each)
             axis.settle()
 
+    def move(self, down: int, across: int) -> None:
+        self.down.move(down)
+        self.across.move(across)
+
     def zoom(self, step: int) -> None:
         if step > 0 and all(axis.shown <= axis.fewest for axis in self.axes):
             return
