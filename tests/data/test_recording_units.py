@@ -85,3 +85,33 @@ def test_doubt_names_the_option_that_settles_it(write_recording, values, scale, 
 def test_unknown_options_are_refused(write_recording, units):
     with pytest.raises(InputError, match="--units"):
         read_recordings(write_recording(STILL), units=units)
+
+
+@pytest.mark.parametrize(
+    ("header", "unit", "option"),
+    [
+        ("time (min),ax,ay,az,gx,gy,gz", "min", "time=ms"),
+        ("t,ax,ay,az,gx [rpm],gy [rpm],gz [rpm]", "rpm", "gyr=deg/s"),
+        ("t,ax,ay,az,gx,gy,gz\nms,g,g,g,LSB,LSB,LSB", "LSB", "gyr=deg/s"),
+        ("t,ax (ft/s²),ay,az,gx,gy,gz", "ft/s2", "acc=g"),
+    ],
+)
+def test_a_unit_that_is_not_converted_is_not_taken_for_another(
+    write_recording, header, unit, option
+):
+    path = write_recording(GRAVITY_FREE, header=header)
+    with pytest.raises(InputError, match=f"walk.1.csv.* in '{unit}'.*--units {option}"):
+        read_recordings(path)
+    assert_reads(path, GRAVITY_FREE, units=dict([option.split("=")]))
+
+
+def test_other_words_in_a_units_place_are_noted(write_recording):
+    path = write_recording(WALKING * METRES, header="t (-),ax (raw),ay,az,gx (wrist),gy (N/A),gz")
+    notes = [note for note in assert_reads(path, WALKING).notes if "no known unit" in note]
+    assert [note.split("'")[1] for note in notes] == ["raw", "wrist"]
+
+
+@pytest.mark.parametrize("a_second", [1, 1e3, 1e6, 1e9])
+def test_unix_time_shows_its_unit_whatever_the_channels(write_recording, a_second):
+    times = (1.7e9 + SECONDS) * a_second
+    assert_reads(write_recording(STILL[:, :3], times=times, header="time,x,y,z"), STILL[:, :3])

@@ -64,7 +64,8 @@ class Headings:
         return found[0]
 
     def units(self, channels: Sequence[str]) -> dict[str, str]:
-        return {name: unit for name in channels if (unit := self.columns[self.index(name)].unit)}
+        stated = ((name, self.columns[self.index(name)].stated_unit) for name in channels)
+        return {name: unit for name, unit in stated if unit}
 
 
 def sensor_values(
@@ -83,5 +84,7 @@ def sensor_values(
 def _column(heading: str, unit_apart: str) -> Column:
     column = identify(heading)
     if column.quantity and unit_apart and not column.unit:
-        return replace(column, unit=unit_named(column.quantity, unit_apart))
+        if unit := unit_named(column.quantity, unit_apart):
+            return replace(column, unit=unit)
+        return replace(column, remark=column.stated_unit or unit_apart.strip(" ()[]"))
     return column

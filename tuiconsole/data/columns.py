@@ -5,6 +5,7 @@ import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
 
+from tuiconsole.data.labels import MISSING
 from tuiconsole.data.quantities import unit_named
 
 TIME = "timestamp"
@@ -47,10 +48,17 @@ class Column:
     quantity: str | None = None
     unit: str | None = None
     rank: int = 0
+    remark: str = ""  # what stands in the place of a unit, if that is no known one
 
     @property
     def key(self) -> str:
         return self.name.casefold()
+
+    @property
+    def stated_unit(self) -> str:
+        """As written, unless it is a known one. Empty for such as `-` and `N/A`."""
+        says_nothing = self.remark.lower() in MISSING or not any(map(str.isalpha, self.remark))
+        return self.unit or ("" if says_nothing else self.remark)
 
 
 @lru_cache(maxsize=1024)
@@ -63,7 +71,7 @@ def identify(heading: str) -> Column:
             unit = unit_named(quantity, match.groupdict().get("unit") or rest)
             if unit or not rest.strip(" *:_") or _BRACKETED.fullmatch(rest):
                 name = TIME if quantity == "time" else quantity + match["axis"].upper()
-                return Column(name, quantity, unit, rank)
+                return Column(name, quantity, unit, rank, "" if unit else rest.strip(" *:_()[]"))
     return Column(heading)
 
 

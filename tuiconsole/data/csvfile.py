@@ -90,7 +90,7 @@ class _CsvFile:
         times: NDArray[np.float64] | None = None
         if counting:
             times = numbers[:, -1].copy()
-            if unit := self.headings.columns[counting[0]].unit:
+            if unit := self.headings.columns[counting[0]].stated_unit:
                 units[TIME] = unit
         elif clocks:
             times, units[TIME] = self._clock_milliseconds(clocks[0]), "ms"

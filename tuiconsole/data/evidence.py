@@ -10,6 +10,7 @@ from tuiconsole.data.timing import typical_step
 _FASTEST_RAD_S = 70  # 4,000 deg/s, the widest range of common gyroscopes
 _FASTEST_HZ = 8000
 _TILT_SPAN_MS = 200
+_UNIX_MS = (1e12, 4e12)  # the years 2001 to 2096
 
 # Standard deviations between which walking and running lie.
 _SLOWEST_GAIT_RAD_S = 0.5
@@ -18,7 +19,7 @@ _GAIT_G = 0.2
 
 
 def time_unit(readings: Readings) -> str | None:
-    """The unit that gives a rate at which an IMU could run."""
+    """The unit that gives a rate at which an IMU could run, or a date of our time."""
     times = readings.times
     if times is None or (step := typical_step(times)) is None:
         return None
@@ -27,6 +28,9 @@ def time_unit(readings: Readings) -> str | None:
         return "s"
     if 1 < step <= 1000:
         return "ms"
+    for unit in ("us", "ns"):
+        if step > 1000 and _UNIX_MS[0] < times[0] * SCALES["time"][unit] < _UNIX_MS[1]:
+            return unit
     if step > 1000 and readings.channels_of("acc") + readings.channels_of("gyr"):
         return "us" if step < 1e6 else "ns"
     return None

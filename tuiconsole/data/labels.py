@@ -22,10 +22,17 @@ def has_control(text: str) -> bool:
     )
 
 
+def text_fault(text: str) -> str | None:
+    """Bytes that could not be decoded are surrogates, as in the name of a file."""
+    if any(unicodedata.category(character) == "Cs" for character in text):
+        return "has bytes that are not UTF-8"
+    return "has a control character" if has_control(text) else None
+
+
 def label_fault(label: str) -> str | None:
     """Why a tidied cell is no label."""
-    if has_control(label):
-        return f"the label {label[:40]!r} has a control character"
+    if fault := text_fault(label):
+        return f"the label {label[:40]!r} {fault}"
     if is_numeral(label) and not label.lstrip("-").isdecimal():
         return f"the label {label[:40]} is neither a whole number nor a name"
     return None

@@ -89,7 +89,8 @@ def classes(values: NDArray[Any], blame: Blame) -> Classes:
         row, value = int(first_rows[index]), distinct[index : index + 1].tolist()[0]
         if seen == limits.MAX_CLASSES:
             raise blame(row, f"the labels pass the limit of {limits.MAX_CLASSES:,} classes")
-        name = tidied(value.decode(errors="replace") if isinstance(value, bytes) else str(value))
+        text = value.decode(errors="surrogateescape") if isinstance(value, bytes) else str(value)
+        name = tidied(text)
         if name.lower() in MISSING:
             raise blame(row, f"the label is missing ({name or 'empty'})")
         if fault := label_fault(name):

@@ -36,14 +36,26 @@ _SPELLINGS = {
         "ns": "ns|nanos(econds?)?",
     },
 }
+# Values in these can look just like values in one of the units above.
+_UNCONVERTED = re.compile(
+    r"min(ute)?s?|h|hrs?|hours?|days?|ticks?|samples?|frames?|rp[ms]|revs?(s|sec|min)?|hz"
+    r"|(ft|in|cm|mm)p?s(ec)?(2|\?|s)|m?gal|t|tesla|raw|lsbs?|counts?|adc|bits?|m?v|volts?"
+)
 
 
 @lru_cache(maxsize=1024)
 def unit_named(quantity: str, spelling: str) -> str | None:
-    plain = re.sub(r"[^\0-\x7f]+", "?", spelling.strip()).lower()
-    plain = re.sub(r"per|[^a-z0-9?]", "", plain)
-    units = _SPELLINGS[quantity].items()
+    plain, units = _plain(spelling), _SPELLINGS[quantity].items()
     return next((unit for unit, pattern in units if re.fullmatch(pattern, plain)), None)
+
+
+def is_unconverted(spelling: str) -> bool:
+    return bool(_UNCONVERTED.fullmatch(_plain(spelling)))
+
+
+def _plain(spelling: str) -> str:
+    in_ascii = re.sub(r"[^\0-\x7f]+", "?", spelling.strip()).lower()
+    return re.sub(r"per|[^a-z0-9?]", "", in_ascii)
 
 
 def is_unit(spelling: str) -> bool:

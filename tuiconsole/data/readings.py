@@ -26,7 +26,7 @@ class Readings:
     channels: tuple[str, ...]
     values: NDArray[np.float32]
     times: NDArray[np.float64] | None  # never decreasing within a span
-    stated_units: Mapping[str, str]  # by channel, and for TIME
+    stated_units: Mapping[str, str]  # by channel, and for TIME; unknown ones as written
     spans: list[Span] = field(default_factory=list)  # none in a file that is one recording
 
     @property

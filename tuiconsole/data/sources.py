@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from tuiconsole.data.labels import commonest_spellings, composed, has_control, label_key
+from tuiconsole.data.labels import commonest_spellings, composed, label_key, text_fault
 from tuiconsole.data.layout import has_id
 from tuiconsole.data.manifest import Entry
 from tuiconsole.data.naming import Place, labels_of, name_of, without_counter
@@ -68,10 +68,9 @@ def sources_of(
         for span in _labelled_spans(file, notes):
             label = span.label or named[file.path]
             wearer = span.wearer or _wearer(places[file.path], label) or composed(own_name)
-            if has_control(label + wearer):
+            if fault := text_fault(label + wearer):
                 raise InputError(
-                    f"{printable(file.path)} has a control character in its label or wearer; "
-                    "rename it."
+                    f"{printable(file.path)} {fault} in its label or wearer; rename it."
                 )
             sources.append(Source(file.part(span), label, wearer, is_test))
     if not sources:

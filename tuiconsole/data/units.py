@@ -6,8 +6,8 @@ import numpy as np
 
 from tuiconsole.data import evidence
 from tuiconsole.data.columns import TIME, quantity_of
-from tuiconsole.data.notes import Notes
-from tuiconsole.data.quantities import SCALES, STANDARD
+from tuiconsole.data.notes import Notes, printable
+from tuiconsole.data.quantities import SCALES, STANDARD, is_unconverted
 from tuiconsole.data.readings import Readings
 from tuiconsole.errors import InputError
 
@@ -41,6 +41,8 @@ def standardise(
         option = options.get(quantity)
         unstated = []
         for file in present:
+            if not option:
+                _check_unknown_units(file, quantity, notes)
             stated = _stated_unit(file, quantity)
             if stated is None:
                 unstated.append(file)
@@ -58,8 +60,26 @@ def _columns(file: Readings, quantity: str) -> list[str]:
     return file.channels_of(quantity)
 
 
+def _as_stated(file: Readings, quantity: str) -> set[str]:
+    return {unit for name in _columns(file, quantity) if (unit := file.stated_units.get(name))}
+
+
+def _check_unknown_units(file: Readings, quantity: str, notes: Notes) -> None:
+    for unknown in sorted(_as_stated(file, quantity) - SCALES[quantity].keys()):
+        # Only gravity is a yardstick. Other evidence merely chooses among the known units.
+        measured = quantity == "acc" and evidence.acceleration_unit(file)
+        if is_unconverted(unknown) and not measured:
+            raise InputError(
+                f"{file.path}: the header gives {_NAMES[quantity]} in {unknown[:40]!r}, which is "
+                f"not converted; save it in {STANDARD[quantity]} or, if the header is wrong, "
+                f"{_remedy(quantity, *SCALES[quantity])}."
+            )
+        what = f"'{printable(unknown[:40])}' is no known unit of {_NAMES[quantity]}"
+        notes.add(f"{what}, and was passed over", file.path)
+
+
 def _stated_unit(file: Readings, quantity: str) -> str | None:
-    stated = {unit for name in _columns(file, quantity) if (unit := file.stated_units.get(name))}
+    stated = _as_stated(file, quantity) & SCALES[quantity].keys()
     if len(stated) > 1:
         raise InputError(
             f"{file.path}: the header gives {_NAMES[quantity]} in both "
