@@ -48,7 +48,7 @@ def federate(model: str, data: Path, sites: int) -> dict[str, str]:
 
 def main(source: Path, scratch: Path) -> None:
     examples, _ = read_examples(source)
-    print("| model | sites | s a round | bytes a round | as one console |\n" + "|---" * 5 + "|")
+    print("| model | sites | s | bytes | as one console |\n" + "|---" * 5 + "|")
     for model in MODELS:
         for sites in (2, 4, 8):
             data, count = scratch / "part.npz", 320 * sites

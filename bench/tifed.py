@@ -12,6 +12,7 @@ import numpy as np
 from running import train
 
 from tuiconsole import api
+from tuiconsole.boards.drill import Drill
 from tuiconsole.wording import size
 
 NOTEBOOK_SECONDS = 150
@@ -79,8 +80,30 @@ def scaling(fashion: Path, scratch: Path) -> None:
         print(f"| {boards} | {1000 * seconds:.0f} | {each} |")
 
 
+async def modes(fashion: Path) -> None:
+    """On one buffer of real images, in its last epoch."""
+    print(
+        "\n| model | layers trained | instructions a sample | arena | upload |\n" + "|---" * 5 + "|"
+    )
+    examples, _ = api.read_examples(fashion)
+    async with api.Fleet() as fleet:
+        (board,) = await fleet.add_simulated(1, emulated=True)
+        for model in map(api.load_model, ("tifed", "tifed-paper")):
+            assert model.dfa
+            await board.install(model)
+            drill = Drill(model, api.Labelled(examples.x, examples.y), np.arange(model.dfa.buffer))
+            whole = slice(0, model.spans[-1].stop)
+            for name, layer in (("all", None), ("hidden", 0), ("last", 1)):
+                work = drill.requests(range(drill.points), layer, board.connection.chunk, None)
+                await board.stream(api.Job.TRAIN, work)
+                status, span = await board.refresh(), whole if layer is None else model.spans[layer]
+                figures = (status.sample_ns, status.arena_used, 2 * (span.stop - span.start))
+                print(f"| `{model.name}` | {name} |", " | ".join(f"{n:,.0f}" for n in figures), "|")
+
+
 if __name__ == "__main__":
     accuracy(Path(sys.argv[1]), Path(sys.argv[2]), int(sys.argv[3]) if sys.argv[3:] else 5)
     with tempfile.TemporaryDirectory() as home:
         os.environ["TUICONSOLE_HOME"] = home
         scaling(Path(sys.argv[1]), Path(home))
+        asyncio.run(modes(Path(sys.argv[1])))
