@@ -57,10 +57,8 @@ def main(source: Path, scratch: Path) -> None:
             alone = train("--sim", sites, "--model", model, "--data", data, "--rounds", ROUNDS)
             same = alone["boards"][0]["weights_sha256"] in json.dumps(result["boards"])
             seconds, moved = a_round(result)
-            print(
-                f"| `{model}` | {sites} | {seconds:.2f} | {size(moved)} | {'yes' if same else 'NO'} |",
-                flush=True,
-            )
+            cells = f"{seconds:.2f} | {size(moved)} | {'yes' if same else 'NO'}"
+            print(f"| `{model}` | {sites} | {cells} |", flush=True)
 
 
 if __name__ == "__main__":
