@@ -156,3 +156,11 @@ async def test_a_file_is_ordinary_and_never_replaced_unasked(tmp_path):
     assert objects(call(*arguments, "--force"))[0]["round"] == np.load(out)["round"] == 1
     os.umask(mask := os.umask(0))
     assert stat.S_IMODE(out.stat().st_mode) == 0o666 & ~mask
+
+
+async def test_a_run_whose_weights_were_deleted_still_gives_a_report(tmp_path):
+    run = await run_of(tiny(), rounds=2)
+    to_earliest_form(run)
+    (run / "weights.npz").unlink()
+    text = "".join(Page(await written([run], tmp_path / "report.html")).texts)
+    assert "Confusion matrix" in text and "A row is a unit" not in text

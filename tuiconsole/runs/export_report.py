@@ -31,7 +31,8 @@ def report(histories: Sequence[History], when: str | None, board: str | None) ->
 
 
 def _weights(history: History, when: str | None, board: str | None) -> dict[str, Any] | None:
-    if not (when or board or history.result or history.run.checkpoints()):
+    has_weights = history.run.checkpoints() or (history.run.folder / "weights.npz").exists()
+    if not (when or board or has_weights):
         return None
     snapshot, model = Snapshot(history, when or LAST, board), history.model
     tensors, maps = snapshot.tensors(), []
