@@ -8,7 +8,7 @@ import numpy as np
 
 from tuiconsole.api import Fleet
 from tuiconsole.federation.plan import Plan
-from tuiconsole.federation.rounds import train
+from tuiconsole.federation.training import train
 
 # Each would be a formula, markup or code somewhere.
 AWKWARD = ('=1+1";@x,-2', "<script>alert(1)</script>&", "*/ \\ ??/ é1 \\")

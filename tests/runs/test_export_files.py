@@ -16,7 +16,7 @@ from past_runs import AWKWARD, cut_short, edit, result_of, run_of, to_earliest_f
 from tuiconsole.api import load_model
 from tuiconsole.errors import InputError
 from tuiconsole.federation.plan import Plan
-from tuiconsole.federation.rounds import train
+from tuiconsole.federation.training import train
 from tuiconsole.runs.export import export
 from tuiconsole.runs.history import History
 from tuiconsole.runs.snapshot import Snapshot

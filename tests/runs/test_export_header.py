@@ -13,7 +13,7 @@ from past_runs import AWKWARD, edit, run_of, write_measurements
 
 from tuiconsole.api import load_model
 from tuiconsole.federation.plan import Plan
-from tuiconsole.federation.rounds import train
+from tuiconsole.federation.training import train
 from tuiconsole.runs.export import export
 
 LEARN = Path(__file__).parents[2] / "firmware" / "lib" / "learn"

@@ -11,8 +11,8 @@ from past_runs import cut_short, edit, run_of, to_earliest_form
 from tuiconsole.cli import runs as cli
 from tuiconsole.errors import InputError
 from tuiconsole.federation.plan import Plan
-from tuiconsole.federation.rounds import train
 from tuiconsole.federation.share import share_all
+from tuiconsole.federation.training import train
 from tuiconsole.runs.history import History
 from tuiconsole.runs.listing import list_runs
 from tuiconsole.runs.loading import load

@@ -10,7 +10,7 @@ from helpers import tiny
 
 from tuiconsole.api import Fleet
 from tuiconsole.federation.plan import Plan
-from tuiconsole.federation.rounds import train
+from tuiconsole.federation.training import train
 
 
 async def test_runs_are_compared_stepped_through_loaded_exported_and_resumed(tmp_path):
