@@ -21,7 +21,7 @@ async def test_runs_are_compared_stepped_through_loaded_exported_and_resumed(tmp
     (newest / "result.json").unlink()
     (newest / "checkpoints" / "round-000003.npz").unlink()
     (broken := newest.with_name("0-broken")).mkdir()
-    (broken / "settings.json").write_text(json.dumps({"format": 99}))
+    (broken / "settings.json").write_text(json.dumps({"format": 99, "started": 0}))
 
     async with console(1, SMALL) as operator:
         operator.press("e", "end")
