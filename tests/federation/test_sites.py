@@ -5,6 +5,7 @@ import json
 import shutil
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
+import msgspec
 import numpy as np
 import pytest
 from helpers import eventually, small_tifed, tiny, write_images, write_recordings
@@ -24,7 +25,10 @@ from tuiconsole.federation.sites import hub
 from tuiconsole.federation.sites.front import Front, Premises
 from tuiconsole.federation.sites.hub import Venue, host
 from tuiconsole.federation.sites.stock import StockFront
+from tuiconsole.profiles.boards import SIMULATED_BY_DEFAULT, load_profile
+from tuiconsole.runs.listing import entry_of
 from tuiconsole.runs.record import find_run
+from tuiconsole.sim.process import ID_PREFIX
 
 
 class Exchange:
@@ -34,12 +38,10 @@ class Exchange:
         self.stack, self.handlers, self.fronts, self.parcels = stack, {}, {}, []
         self.meddle = lambda node, kind, reply: reply
 
-    async def add(self, name, count, data, test=None):
-        fleet = await self.stack.enter_async_context(Fleet())
-
+    async def add(self, name, count, data, test=None, profile=None):
         async def open_boards(first):
-            fleet.simulated_ids += first
-            return await fleet.add_simulated(count)
+            fleet = await self.stack.enter_async_context(Fleet(ID_PREFIX + first))
+            return await fleet.add_simulated(count, profile)
 
         front = Front(Premises(name, count, open_boards, data, test, {}), Watcher())
         node = len(self.fronts) + 1
@@ -103,6 +105,7 @@ async def test_two_levels_give_the_bits_of_one(fleet, exchange, tmp_path, option
     await exchange.add("a", 3, data)
     await exchange.add("b", 2, data)
     result = await host(fleet, Plan(small_tifed(), sites=2, **options), Venue())
+    assert entry_of(find_run()).boards == 5
     alone = await on_one_console(5, Plan(small_tifed(), data, **options))
     assert digests(result) == digests(alone) and result["accuracy"] == pytest.approx(
         alone["accuracy"]
@@ -251,3 +254,115 @@ async def test_a_stock_strategy_gets_plain_means(exchange, tmp_path):
         await stock.answer(
             "stock-train", Parcel({}, {"weights": trained.arrays["weights"] * np.nan})
         )
+
+
+def narrowed(data, folder, labels="*", columns=None):
+    for path in data.rglob(f"{labels}.1.csv"):
+        (copy := folder / path.relative_to(data)).parent.mkdir(parents=True, exist_ok=True)
+        rows = [",".join(row.split(",")[:columns]) for row in path.read_text().splitlines()]
+        copy.write_text("\n".join(rows))
+    return folder
+
+
+def board_with(arena):
+    return msgspec.structs.replace(load_profile(SIMULATED_BY_DEFAULT), arena=arena)
+
+
+async def test_a_ledger_site_that_stalls_in_the_first_round_counts_nothing_twice(
+    fleet, exchange, tmp_path
+):
+    _, a, b = halves(tmp_path)
+    await exchange.add("a", 1, a)
+    slow = await exchange.add("b", 1, b)
+    exchange.meddle = lambda node, what, reply: (
+        asyncio.sleep(60) if (node, what) == (slow, ("round", 0)) else reply
+    )
+    result = await host(fleet, Plan(tiny(), sites=2, timeout=1), Venue())
+    assert result["sites"][1]["missed_rounds"] == [1]
+    assert len({board["samples"] for board in result["boards"]}) == 1
+
+
+async def test_sites_differ_in_channels_labels_and_source(fleet, exchange, tmp_path):
+    data, a, b = halves(tmp_path)
+    await exchange.add("a", 1, None)
+    await exchange.add("b", 1, a)
+    await exchange.add("c", 1, narrowed(b, tmp_path / "c", "moving", 4), data)
+    result = await asyncio.wait_for(host(fleet, Plan(tiny(), sites=3, quorum=1), Venue()), 30)
+    assert result["sites"][2]["accuracy"] is not None and len(digests(result)) == 1
+
+
+async def test_examples_are_tested_on_labels_that_only_another_site_has(fleet, exchange, tmp_path):
+    with np.load(data := write_images(tmp_path / "x.npz")) as kept:
+        own = kept["y_train"] < 2
+        fewer = dict(kept) | {name: kept[name][own] for name in ("x_train", "y_train")}
+    np.savez(tmp_path / "b.npz", **fewer)
+    await exchange.add("a", 1, data)
+    await exchange.add("b", 1, tmp_path / "b.npz")
+    result = await asyncio.wait_for(host(fleet, Plan(small_tifed(), sites=2), Venue()), 30)
+    assert result["sites"][0]["accuracy"] == result["sites"][1]["accuracy"]
+
+
+async def test_only_one_sites_test_set_has_anomalies(fleet, exchange, tmp_path):
+    with np.load(data := write_images(tmp_path / "x.npz")) as kept:
+        normal = kept["x_train"][kept["y_train"] == 0]
+    np.savez(tmp_path / "b.npz", x=normal, y=np.zeros(len(normal), int))
+    await exchange.add("a", 1, data)
+    await exchange.add("b", 1, tmp_path / "b.npz")
+    model = load_model("autoencoder").changed({"labels": ["0"], "epochs": 1})
+    result = await host(fleet, Plan(model, sites=2), Venue())
+    assert result["auc"] == exchange.fronts[1].result["auc"] is not None
+
+
+@pytest.mark.parametrize(
+    "reason", ["counted twice", "Unknown label", "a has no room", "the model needs"]
+)
+async def test_a_late_site_that_cannot_join_is_told_and_changes_nothing(
+    fleet, exchange, tmp_path, reason
+):
+    _, a, b = halves(tmp_path)
+    a, model = narrowed(a, tmp_path / "c", "s*"), tiny(origins=2, neurons=60)
+    (probe,) = await fleet.add_simulated(1)
+    needed = (await probe.layout(model.changed({"labels": ["sitting", "standing"]}))).needed
+    tight, small = board_with(needed + 500), board_with(needed - 500)
+    await exchange.add("a", 2, a, profile=tight if "room" in reason else None)
+    watcher = Watcher()
+    watcher.control.step()
+    run = asyncio.create_task(host(fleet, Plan(model, sites=1, quorum=1), Venue(), watcher))
+    await eventually(lambda: watcher.control.resting)
+    late = {"counted twice": a, "Unknown label": b}.get(reason) or narrowed(b, tmp_path / "d", "s*")
+    node = await exchange.add("b", 2, late, profile=small if "needs" in reason else None)
+    await eventually(exchange.fronts[node].finished.is_set)
+    watcher.control.proceed()
+    assert [site["name"] for site in (await run)["sites"]] == ["a"]
+    assert reason in str(exchange.fronts[node].error)
+
+
+async def test_other_columns_and_a_displaced_site_are_sent_away(fleet, exchange, tmp_path):
+    rows = "".join(f"{i % 7},{i % 5},{'xy'[i % 2]}\n" for i in range(40))
+    for name, header in (("a", "heat,noise"), ("b", "heat,wind")):
+        (tmp_path / f"{name}.csv").write_text(f"{header},label\n{rows}")
+    notes = []
+    first = await exchange.add("a", 1, tmp_path / "a.csv")
+    plan = Plan(load_model("mlp"), sites=2)
+    run = asyncio.create_task(host(fleet, plan, Venue(), Watcher(note=notes.append)))
+    await eventually(lambda: "a is here" in " ".join(notes))
+    other = await exchange.add("b", 1, tmp_path / "b.csv")
+    await exchange.add("a", 1, tmp_path / "a.csv")
+    await eventually(lambda: exchange.fronts[first].error and exchange.fronts[other].error)
+    run.cancel()
+    await asyncio.wait([run])
+    assert "noise, wind" in str(exchange.fronts[other].error)
+    assert "with its name" in str(exchange.fronts[first].error)
+
+
+async def test_a_new_run_numbers_a_waiting_sites_boards_afresh(fleet, exchange, tmp_path):
+    _, a, b = halves(tmp_path)
+    await exchange.add("b", 1, b)
+    exchange.meddle = lambda node, what, reply: (what == ("round", 1) and run.cancel(), reply)[1]
+    async with Fleet() as first:
+        await asyncio.wait(
+            [run := asyncio.create_task(host(first, Plan(tiny(), sites=1), Venue()))]
+        )
+    await exchange.add("a", 1, a)
+    result = await host(fleet, Plan(tiny(), sites=2), Venue())
+    assert len({board["id"] for board in result["boards"]}) == 2 and len(digests(result)) == 1

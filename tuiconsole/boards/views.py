@@ -107,9 +107,9 @@ def area_under_curve(scores: NDArray[np.float32], positive: NDArray[np.bool_]) -
 
 def mean_of(scores: list[Evaluation]) -> Evaluation:
     means: dict[str, Any] = {
-        name: statistics.fmean(getattr(score, name) for score in scores)
+        name: statistics.fmean(figures)
         for name in ("accuracy", "precision", "recall", "f1", "loss", "auc")
-        if getattr(scores[0], name) is not None
+        if (figures := [getattr(s, name) for s in scores if getattr(s, name) is not None])
     }
     confusion = np.sum([score.confusion for score in scores], axis=0)
     windows = sum(score.windows for score in scores)

@@ -3,6 +3,7 @@
 import asyncio
 import secrets
 import socket
+from contextlib import AsyncExitStack
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -23,6 +24,7 @@ from tuiconsole.federation.sites.hub import DEFAULT_PORT, Venue, host
 from tuiconsole.federation.sites.stock import StockFront
 from tuiconsole.profiles.boards import DEFAULT_MODEL
 from tuiconsole.profiles.models import load_model, parse_settings
+from tuiconsole.sim.process import ID_PREFIX
 
 
 def hub(
@@ -111,7 +113,7 @@ def site(
     simulated = boards.sim or int(boards.emulated)
 
     async def work() -> None:
-        async with Fleet() as fleet:
+        async with Fleet() as fleet, AsyncExitStack() as simulation:
             await replace(boards, sim=0, emulated=False).open(fleet)
             if not (count := len(fleet.connected) + simulated):
                 raise InputError(
@@ -119,9 +121,11 @@ def site(
                 )
 
             async def open_boards(first: int) -> list[Board]:
-                fleet.simulated_ids += first + len(fleet.connected)
-                await replace(boards, port=(), address=()).open(fleet)
-                return fleet.connected
+                await simulation.aclose()
+                ids = ID_PREFIX + first + len(fleet.connected)
+                numbered = await simulation.enter_async_context(Fleet(ids))
+                await replace(boards, port=(), address=()).open(numbered)
+                return fleet.connected + numbered.connected
 
             premises = Premises(known_as, count, open_boards, data, test, parse_settings(units))
             async with Front(premises, telling()) as front:

@@ -35,12 +35,13 @@ _DEVIATIONS_IN_A_BYTE = 5
 
 
 def fit(
-    model: Model, data: Path, test: Path | None, stated: Stated, choose: Labels
+    model: Model, data: Path, test: Path | None, stated: Stated, choose: Labels, scored: bool
 ) -> tuple[Model, Lesson, Lesson | None]:
     examples, held = read_examples(data, stated)
     if test:
         other, its_test = read_examples(test, stated)
         held = its_test or other
+    held = held if scored else None
     if held:
         # This checks columns and shape alone: an autoencoder's anomalies are new labels.
         held = align(held, replace(examples, labels=()))

@@ -22,13 +22,18 @@ Units = Mapping[str, str]
 
 
 def fit_model(
-    model: Model, data: Path, test: Path | None, units: Units, choose: fitting.Labels = tuple
+    model: Model,
+    data: Path,
+    test: Path | None,
+    units: Units,
+    choose: fitting.Labels = tuple,
+    scored: bool = True,
 ) -> tuple[Model, Lesson, Lesson | None]:
-    """The model with the data's labels and shape, the data, and the test set if there is one."""
+    """The model with the data's labels and shape, the data, and any test set if it is `scored`."""
     for path in filter(None, (data, test)):
         _require_kind(model, path, units)
     if model.input:
-        return fitting.fit(model, data, test, units, choose)
+        return fitting.fit(model, data, test, units, choose, scored)
     dataset = read_recordings(data, rate_hz=model.rate_hz, units=units)
     labels = choose(dataset.labels) if model.classifies else ()
     if len(labels) == 1:
@@ -39,6 +44,8 @@ def fit_model(
         dataset = _read_as(model, data, units)
     _check_labels(dataset, model)
     lesson = _of_recordings(dataset, model)
+    if not scored:
+        return model, lesson, None
     return model, lesson, read_for(model, test, units) if test else _own_test(dataset, model)
 
 

@@ -111,7 +111,7 @@ class History:
         settings = {
             "model": model.pop("name"),
             "seed": self.model.seed,
-            "boards": f"{len(self.boards)}" + f" ({simulated} simulated)" * bool(simulated),
+            "boards": f"{self.entry.boards}" + f" ({simulated} simulated)" * bool(simulated),
             **{key: value for key, value in recorded.items() if key not in _INCIDENTAL},
         }
         return dict(_flat(settings)) | dict(_flat(model, "model."))

@@ -59,7 +59,7 @@ def entry_of(run: Run) -> Entry:
             "state": FINISHED if result else RUNNING if run.running else CUT_SHORT,
             "started": settings.get("started") or _time_in(run.folder.name),
             "model": settings["model"]["name"],
-            "boards": len(settings["boards"]),
+            "boards": sum(place.get("boards", 1) for place in settings["boards"]),  # or a site's
             "done": settings["rounds"] if result else latest.get("round", 0),
             "rounds": settings["rounds"],
             "score": latest.get("score"),

@@ -11,8 +11,12 @@ from typing import Any
 import numpy as np
 
 from tuiconsole.boards.board import Board
+from tuiconsole.boards.exchange import RefusedError
 from tuiconsole.boards.state import State
-from tuiconsole.errors import InputError, TuiconsoleError
+from tuiconsole.boards.together import together
+from tuiconsole.data.examples import Examples
+from tuiconsole.data.roles import feature_key
+from tuiconsole.errors import InputError, LinkError, TuiconsoleError
 from tuiconsole.federation import lessons, merge, seating
 from tuiconsole.federation.board_team import BoardTeam
 from tuiconsole.federation.carriage import Parcel
@@ -28,7 +32,10 @@ from tuiconsole.profiles.models import Model
 
 @dataclass(frozen=True)
 class Premises:
-    """`open_boards` is told the number of the first, so that simulated ones take theirs from it."""
+    """`open_boards` is told the number of the first, so that simulated ones take theirs from it.
+
+    It is called again if a later run numbers them otherwise.
+    """
 
     name: str
     count: int
@@ -50,12 +57,15 @@ class Front(AsyncExitStack):
         self.result: dict[str, Any] | None = None
         self.error: TuiconsoleError | None = None
         self._boards: list[Board] = []
-        self._first_states: dict[str, State] = {}
+        self._first_seat: int | None = None
+        self._first_states: dict[tuple[str, bytes], State] = {}
 
     async def answer(self, kind: str, parcel: Parcel) -> Parcel:
         handlers = {
             "survey": self._survey,
             "setup": self._setup,
+            "room": self._room,
+            "dismiss": self._dismiss,
             "round": self._round,
             "finish": self._finish,
         }
@@ -64,8 +74,9 @@ class Front(AsyncExitStack):
         try:
             return await handlers[kind](parcel)
         except TuiconsoleError as error:
-            if error.exit_status == InputError.exit_status:
-                self.error = error
+            cannot_begin = kind == "setup" and not isinstance(error, LinkError)
+            if cannot_begin or error.exit_status == InputError.exit_status:
+                self.error = self.error or error
                 self.finished.set()
             raise
 
@@ -78,7 +89,9 @@ class Front(AsyncExitStack):
         for note in dict.fromkeys(course.notes):
             self.watcher.note(note)
         await self.aclose()
-        self._boards = self._boards or await at.open_boards(part.first_seat)
+        if part.first_seat != self._first_seat:
+            self._boards = await at.open_boards(part.first_seat)
+            self._first_seat = part.first_seat
         present = [board for board in self._boards if board.connected]
         start = await seating.begin(present, course, self.watcher.note)
         team = team_for(course, self.watcher, start, [board.id for board in present])
@@ -117,23 +130,46 @@ class Front(AsyncExitStack):
         Plan(model, at.data)  # refuses a model that needs data, where there is none
         if at.data is None:
             return pack(letters.Offer(at.name, at.count, model, model.labels, ""))
-        # One label is enough here, since other sites may have the rest.
+        # Other sites may have more labels, so one is enough here, and the test set must wait.
         model, data, _ = await asyncio.to_thread(
-            lessons.fit_model, model, at.data, at.test, at.units, _at_least_two
+            lessons.fit_model,
+            model,
+            at.data,
+            at.test,
+            at.units,
+            _at_least_two,
+            not model.classifies,
         )
         labels = data.source.labels if model.classifies else model.labels
-        return pack(letters.Offer(at.name, at.count, model, labels, data.source.fingerprint))
+        features = data.source.features if isinstance(data.source, Examples) else ()
+        columns = tuple(sorted(map(feature_key, features))) if len(model.input) == 1 else ()
+        return pack(
+            letters.Offer(at.name, at.count, model, labels, data.source.fingerprint, columns)
+        )
+
+    async def _room(self, parcel: Parcel) -> Parcel:
+        model = unpack(parcel, letters.Survey).model
+        try:
+            await together(board.fitting_layout(model) for board in self._boards if board.connected)
+        except RefusedError as error:
+            return pack(letters.Objection(str(error)))
+        return pack(letters.Objection(""))
+
+    async def _dismiss(self, parcel: Parcel) -> Parcel:
+        reason = unpack(parcel, letters.Objection).reason.removesuffix(".")
+        raise InputError(f"The hub sends this site away: {reason}.")
 
     async def _setup(self, parcel: Parcel) -> Parcel:
         setup = unpack(parcel, letters.Setup)
         options = {key: setup.options.get(key) for key in ("split", "layers", "merge")}
         await self.form_team(setup.model, setup.part, rounds=setup.rounds, **options)
         course, team = self.team.course, self.team
-        if course.model.has_ledger and setup.rounds:
+        if course.model.has_ledger:
             # What the hub has accepted is the truth: the rest is learned again.
             ledger = letters.state_in(parcel)
+            kind = course.model.changed({"origins": 1}).encode()
             for member in team.roster.members:
-                first = self._first_states.setdefault(member.peer.id, member.state)
+                first = self._first_states.setdefault((member.peer.id, kind), member.state)
                 kept = replace(first, origins=b"", numbers=b"") if setup.learned else first
                 member.state, member.done, member.adrift = (
                     kept.with_news_of(ledger),

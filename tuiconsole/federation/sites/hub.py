@@ -33,7 +33,6 @@ DEFAULT_PORT = 9092
 MAX_SITES = 256
 _MIRROR_IDS = ID_PREFIX + (1 << 30)
 _MIRROR_BYTES = 64_000_000
-_SETUP_SECONDS = 180
 _STRAGGLER_SECONDS = 20
 
 
@@ -147,9 +146,10 @@ def _check(plan: Plan) -> None:
 
 
 def _agreed(sites: Sequence[Site], plan: Plan) -> Model:
-    """The first site's data sets the shape and the scale, and all sites' data the labels."""
+    """The first site with data and fewest channels sets shape and scale, and all the labels."""
     offers = [site.offer for site in sites if site.offer]
-    model, boards = offers[0].model, sum(site.boards for site in sites)
+    model = min(offers, key=lambda offer: (not offer.fingerprint, len(offer.model.channels))).model
+    boards = sum(site.boards for site in sites)
     if plan.layers == "fixed" and boards < len(model.layers):
         raise InputError(f"Fixed layers need a board for each of {len(model.layers)}.")
     labels = {label_key(label): label for offer in reversed(offers) for label in offer.labels}
@@ -176,10 +176,9 @@ async def _set_up_all(
 
     async def attempt(site: Site) -> None:
         try:
-            async with asyncio.timeout(_SETUP_SECONDS):
-                ready[site] = await set_up(site, plan.model, plan, State(b""), 0)
-        except (TuiconsoleError, TimeoutError) as error:
-            errors.append(f"Site {site.name} is not ready: {str(error) or 'it takes too long.'}")
+            ready[site] = await set_up(site, plan.model, plan, State(b""), 0)
+        except TuiconsoleError as error:
+            errors.append(f"Site {site.name} is not ready: {error}")
             watcher.note(errors[-1])
 
     await together(map(attempt, sites))

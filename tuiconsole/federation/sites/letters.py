@@ -20,7 +20,7 @@ Seconds = Annotated[float, Meta(ge=0, le=1e7)]
 
 
 class Survey(Struct):
-    """Asks what a site has, for this model."""
+    """Asks what a site has for this model, or whether it has room for it."""
 
     version: int
     model: Model
@@ -34,6 +34,13 @@ class Offer(Struct):
     model: Model
     labels: tuple[Name, ...]
     fingerprint: str
+    columns: tuple[str, ...] = ()  # of a table
+
+
+class Objection(Struct):
+    """Why a site has no room for a model, or why the hub sends it away. Empty if there is none."""
+
+    reason: str
 
 
 class Setup(Struct):

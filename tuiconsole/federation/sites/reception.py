@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,6 +13,7 @@ from tuiconsole.federation.sites import letters
 from tuiconsole.profiles.models import Model
 
 _LOOK_SECONDS = 0.2
+_DISMISS_SECONDS = 10
 
 
 @dataclass(eq=False)
@@ -23,6 +25,7 @@ class Site:
     boards: int
     fingerprint: str
     part: Part | None = None
+    columns: Sequence[str] = ()
     offer: letters.Offer | None = None
     boot: int = 0
     samples: int = 0
@@ -39,7 +42,7 @@ class Site:
         return bool(self.boot)
 
     def place(self) -> dict[str, Any]:
-        keys = ("id", "name", "boards", "fingerprint", "part")
+        keys = ("id", "name", "boards", "fingerprint", "part", "columns")
         return {key: getattr(self, key) for key in keys}
 
     def move_to(self, node: int) -> None:
@@ -66,8 +69,15 @@ class Site:
         return reply
 
 
+async def dismiss(switchboard: Switchboard, node: int, reason: str) -> None:
+    """Otherwise the site would wait for ever. It answers with the error that it ends with."""
+    with suppress(TuiconsoleError, TimeoutError):
+        async with asyncio.timeout(_DISMISS_SECONDS):
+            await switchboard.ask(node, "dismiss", letters.pack(letters.Objection(reason)))
+
+
 class Reception:
-    """A site that comes back has its old seats: by its name, or else by its data and boards."""
+    """A site that comes back with the same data and number of boards has its old seats."""
 
     def __init__(self, switchboard: Switchboard, model: Model, note: Callable[[str], None]) -> None:
         self.sites: list[Site] = []
@@ -76,7 +86,14 @@ class Reception:
 
     def expect(self, places: Sequence[dict[str, Any]]) -> None:
         self.sites = [
-            Site(self._switchboard, p["name"], p["boards"], p["fingerprint"], Part(*p["part"]))
+            Site(
+                self._switchboard,
+                p["name"],
+                p["boards"],
+                p["fingerprint"],
+                Part(*p["part"]),
+                p["columns"],
+            )
             for p in places
         ]
 
@@ -108,22 +125,35 @@ class Reception:
         except TuiconsoleError as error:
             self._note(f"A site cannot take part: {error}")
             return
+        if reason := self._other_columns(offer):
+            self._note(f"Site {offer.name} cannot take part: {reason}.")
+            await dismiss(self._switchboard, node, reason)
+            return
         alike = [
             s for s in self.sites if (s.boards, s.fingerprint) == (offer.boards, offer.fingerprint)
         ]
         named = (site for site in alike if site.name == offer.name)
         site = next(named, None) or next((site for site in alike if not site.connected), None)
-        if is_new := site is None:
+        if site is None:
             taken = any(other.name == offer.name for other in self.sites)
             name = f"{offer.name}-{len(self.sites) + 1}" if taken else offer.name
             site = Site(self._switchboard, name, offer.boards, offer.fingerprint)
             self.sites.append(site)
-        assert site
-        site.offer = offer
+        site.offer, site.columns, displaced = offer, offer.columns, site.boot
         site.move_to(node)
         self._note(f"Site {site.name} is here, with {site.boards} board(s).")
-        if is_new:
+        if site.part is None:
             self.on_newcomer(site)
+        if displaced:
+            await dismiss(self._switchboard, displaced, "another has come with its name and data")
+
+    def _other_columns(self, offer: letters.Offer) -> str:
+        """Boards know columns by their place alone, and would mix them up."""
+        for site in self.sites:
+            odd = sorted(set(site.columns) ^ set(offer.columns))
+            if odd and site.columns and offer.columns and (site.connected or site.part):
+                return f"its table and {site.name}'s differ in the columns {', '.join(odd)[:200]}"
+        return ""
 
 
 def number(sites: Sequence[Site], first_seat: int = 0) -> None:

@@ -18,7 +18,7 @@ from tuiconsole.federation.roster import Member
 from tuiconsole.federation.rounds import scores
 from tuiconsole.federation.sites import letters
 from tuiconsole.federation.sites.letters import pack, unpack
-from tuiconsole.federation.sites.reception import Site, number
+from tuiconsole.federation.sites.reception import Site, dismiss, number
 from tuiconsole.federation.team import Ending, Stages, Team
 from tuiconsole.profiles.models import Model
 from tuiconsole.runs.checkpoint import Checkpoint
@@ -28,6 +28,7 @@ Seated = Member[Site]
 # What Flower's polling and a first round's learning may add to the time on a site's links.
 _USUAL_SECONDS = 15.0
 _EXCHANGE_SECONDS = 0.7
+_SETUP_SECONDS = 180
 
 
 async def set_up(
@@ -36,7 +37,12 @@ async def set_up(
     assert site.part
     options = {"split": plan.split, "layers": plan.layers, "merge": plan.merge}
     setup = letters.Setup(model, site.part, options, plan.rounds, learned)
-    return unpack(await site.ask("setup", pack(setup, **letters.arrays_of(ledger))), letters.Ready)
+    try:
+        async with asyncio.timeout(_SETUP_SECONDS):
+            reply = await site.ask("setup", pack(setup, **letters.arrays_of(ledger)))
+    except TimeoutError:
+        raise TuiconsoleError("it takes too long to get ready.") from None
+    return unpack(reply, letters.Ready)
 
 
 class SiteTeam(Team[Site]):
@@ -56,11 +62,20 @@ class SiteTeam(Team[Site]):
     async def admit(self, peer: Site, done: int) -> dict[str, Any] | None:
         if not isinstance(peer, Site):
             raise InputError("a hub's rounds take sites, not boards")
-        number([peer], self._boards)
-        if (model := self.course.model).has_ledger:
-            origins = max(model.origins, self._boards + peer.boards)
-            self.course.model = model.changed({"origins": origins})
-        self.seat(peer)
+        if peer.part:
+            raise InputError("it takes part already")
+        # Nothing changes until it is ready: a seat counts towards the quorum.
+        try:
+            model = await self._model_with(peer)
+            number([peer], self._boards)
+            ready = await set_up(peer, model, self.course.plan, self._ledger, 0)
+        except TuiconsoleError as error:
+            peer.part = None
+            await dismiss(peer.switchboard, peer.boot, str(error))
+            raise
+        self.course.model = model
+        self.seat(peer, ready)
+        await self.rest()
         return peer.place()
 
     def estimate(self) -> tuple[float, float]:
@@ -152,6 +167,32 @@ class SiteTeam(Team[Site]):
     @property
     def _ledger(self) -> State:
         return self._state if self.course.model.has_ledger else State(b"")
+
+    async def _model_with(self, newcomer: Site) -> Model:
+        """A ledger needs room for the newcomer, and must not count its data twice."""
+        if not (model := self.course.model).has_ledger:
+            return model
+        for member in self.roster.members:
+            site, offer = member.peer, newcomer.offer
+            is_twin = site.fingerprint == newcomer.fingerprint
+            is_back = offer and offer.name == site.name and not site.connected
+            if site.fingerprint and (is_twin or is_back) and (site.connected or member.done):
+                raise InputError(
+                    f"its data would be counted twice, since {site.name} has had it; "
+                    "a site that comes back needs the same data and number of boards"
+                )
+        if (origins := self._boards + newcomer.boards) <= model.origins:
+            return model
+        model = model.changed({"origins": origins})
+
+        async def objection(member: Seated) -> str:
+            reply = await member.peer.ask("room", pack(letters.Survey(letters.VERSION, model)))
+            return unpack(reply, letters.Objection).reason
+
+        for member, reason in (await self.roster.attend(objection, timed=True)).items():
+            if reason:
+                raise InputError(f"{member.peer.name} has no room for more boards' sums: {reason}")
+        return model
 
     def _note_ready(self, member: Seated, ready: letters.Ready) -> None:
         self._ready[member] = ready, self.course.model
