@@ -1,6 +1,7 @@
 """Users' text files, in whichever encoding their editor or spreadsheet chose."""
 
 import stat
+import unicodedata
 from contextlib import suppress
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from tuiconsole.errors import InputError
 
 DEFAULT_LIMIT = 16_000_000
 
+_DIRECTION_CONTROLS = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
 _WINDOWS_CODE_PAGES = [f"cp{page}" for page in (1252, 1250, 1251, *range(1253, 1259), 874, 932)]
 _ENCODINGS = [*_WINDOWS_CODE_PAGES, "gb18030", "cp949", "cp950"]
 _ENCODINGS += ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
@@ -59,3 +61,11 @@ def _characters(raw: bytes) -> str:
     if match is None or "\0" in str(match):
         raise InputError("The content is not text; save it as plain text in UTF-8.")
     return str(match)
+
+
+def has_control(text: str) -> bool:
+    return any(
+        unicodedata.category(character) in ("Cc", "Cs", "Zl", "Zp")
+        or unicodedata.bidirectional(character) in _DIRECTION_CONTROLS
+        for character in text
+    )

@@ -87,3 +87,10 @@ async def test_each_simulated_wearer_is_different(fleet):
         await board.sense(Job.TRAIN, "moving")
     assert await boards[0].weights_sha256() != await boards[1].weights_sha256()
     assert (await boards[0].validate()).source == "simulated wearer"
+
+
+async def test_labels_with_joiners_reach_the_board_and_come_back(fleet):
+    labels = ("\u0645\u06cc\u200c\u0631\u0648\u062f", "\U0001f3c3\u200d\u2640")
+    (board,) = await fleet.add_simulated(1)
+    await board.select_model(tiny(labels=labels))
+    assert board.model.labels == labels

@@ -250,3 +250,21 @@ async def test_a_board_that_misses_one_resume_is_back_at_the_next(fleet, tmp_pat
         run.cancel()
         await asyncio.wait([run])
     assert digests(await resume(fleet)) == digests(unbroken)
+
+
+async def test_damage_is_named_and_an_older_checkpoint_serves(fleet, tmp_path):
+    plan = Plan(small_tifed(), write_images(tmp_path / "x.npz"))
+    unbroken = await train(await fleet.add_simulated(2), plan)
+    await cut_short(2, plan, after=3)
+    run = find_run()
+    (run.folder / "checkpoints" / "round-000011.npz").write_bytes(b"PK half")
+    settings, run.settings = run.settings, {k: v for k, v in run.settings.items() if k != "seats"}
+    run.change_settings()
+    with pytest.raises(InputError, match="is damaged: 'seats' is missing"):
+        await resume(fleet)
+    run.change_settings(**settings)
+    moved = plan.data.rename(tmp_path / "y.npz")
+    with pytest.raises(InputError, match="with --data"):
+        await resume(fleet)
+    assert digests(await resume(fleet, moved={"data": moved})) == digests(unbroken)
+    assert (run.folder / "checkpoints" / "round-000011.damaged").exists()

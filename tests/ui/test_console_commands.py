@@ -68,7 +68,7 @@ async def test_keys_act_on_marked_boards_and_the_palette_asks_which() -> None:
 async def test_a_matrix_that_does_not_fit_shows_when_enlarged() -> None:
     async with console(4, SMALL) as operator:
         await operator.does("m", *"large", "enter", outcome="posture-large is on sim1")
-        await operator.does("f", "1", "enter", outcome="balanced accuracy")
+        await operator.does("space", "f", "1", "enter", outcome="balanced accuracy")
         await operator.sees("lowest recall")
         operator.press("z", "z", "z")
         await operator.sees("true ↓")

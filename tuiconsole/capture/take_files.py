@@ -12,12 +12,13 @@ from pathlib import Path
 from tuiconsole.capture.source import Rows
 from tuiconsole.data.columns import TIME, quantity_of
 from tuiconsole.data.folder import read_recordings
-from tuiconsole.data.labels import has_control, label_key
+from tuiconsole.data.labels import label_key
 from tuiconsole.data.layout import entries, is_system
 from tuiconsole.data.naming import name_of
 from tuiconsole.data.quantities import STANDARD
 from tuiconsole.errors import InputError
 from tuiconsole.home import write_whole
+from tuiconsole.textfile import has_control
 
 # A label ends at the first dot, and Windows refuses the others in a file's name.
 _NOT_IN_A_LABEL = './\\:*?"<>|'

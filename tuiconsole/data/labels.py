@@ -5,21 +5,13 @@ import unicodedata
 from collections.abc import Iterable, Mapping
 
 from tuiconsole.data.numerals import is_numeral
+from tuiconsole.textfile import has_control
 
 MISSING = {"", "nan", "na", "n/a", "#n/a", "null", "inf", "-inf", "?"}
 
-_DIRECTION_CONTROLS = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
 _WHOLE = re.compile(r"([+\-]?[0-9]{1,20})(?:[.,]0+)?")
 # numpy.savetxt writes 1 as 1.000000000000000000e+00.
 _SCIENTIFIC = re.compile(r"[+\-]?[0-9]\.[0-9]+[eE]\+0[0-9]")
-
-
-def has_control(text: str) -> bool:
-    return any(
-        unicodedata.category(character) in ("Cc", "Cs", "Zl", "Zp")
-        or unicodedata.bidirectional(character) in _DIRECTION_CONTROLS
-        for character in text
-    )
 
 
 def text_fault(text: str) -> str | None:

@@ -9,11 +9,11 @@ import msgspec
 
 from tuiconsole.data import limits
 from tuiconsole.data.jsontext import parse_json, typed
-from tuiconsole.data.labels import composed, has_control, tidied
+from tuiconsole.data.labels import composed, tidied
 from tuiconsole.data.notes import Notes, printable
 from tuiconsole.data.readings import Span
 from tuiconsole.errors import InputError
-from tuiconsole.textfile import read_text
+from tuiconsole.textfile import has_control, read_text
 
 MANIFESTS = ("structured_labels.labels", "info.labels")
 

@@ -12,11 +12,12 @@ from tuiconsole.boards.together import together
 from tuiconsole.errors import InputError, LinkError
 from tuiconsole.federation import seating, settings
 from tuiconsole.federation.course import Course
-from tuiconsole.federation.plan import Watcher
+from tuiconsole.federation.plan import Plan, Watcher
 from tuiconsole.federation.rounds import Rounds
 from tuiconsole.federation.sites import hub
 from tuiconsole.federation.training import conduct
 from tuiconsole.profiles.boards import load_profile
+from tuiconsole.runs.listing import reading
 from tuiconsole.runs.orphans import orphans
 from tuiconsole.runs.record import Run, find_run
 from tuiconsole.sim.process import ID_PREFIX
@@ -39,13 +40,17 @@ async def resume(
         if record.result:
             watcher.note(f"Run {record.folder.name} has finished already.")
             return record.result
+        with reading(record.folder):
+            plan, checkpoint = (
+                settings.plan_of(record.settings, moved or {}),
+                record.rewind(watcher.note),
+            )
+            places = record.settings["boards"]
         if "hub" in record.settings:
-            plan = settings.plan_of(record.settings, moved or {})
-            return await hub.resume(fleet, record, plan, watcher)
-        checkpoint = record.rewind()
+            return await hub.resume(fleet, record, plan, checkpoint, watcher)
         watcher.progress(0, "reading")
-        course = await asyncio.to_thread(_course, record, moved or {})
-        boards = await _reopen(fleet, record.settings["boards"], watcher)
+        course = await asyncio.to_thread(_course, record, plan)
+        boards = await _reopen(fleet, places, watcher)
         if not boards:
             raise LinkError("None of the run's boards is there; name them with --port.")
         origins = max(state.model.origins for state in checkpoint.states.values())
@@ -56,13 +61,15 @@ async def resume(
         return await conduct(rounds, boards, checkpoint)
 
 
-def _course(run: Run, moved: Mapping[str, Path | None]) -> Course:
+def _course(run: Run, plan: Plan) -> Course:
     recorded = run.settings
-    course = Course(settings.plan_of(recorded, moved), recorded["seats"])
+    with reading(run.folder):
+        seats = int(recorded["seats"])
+    course = Course(plan, seats)
     for key, lesson in course.sources.items():
         if lesson and key in recorded and lesson.source.fingerprint != recorded[key]["fingerprint"]:
             raise InputError(f"The {key} is no longer what run {run.folder.name} began with.")
-    for _ in recorded["boards"][recorded["seats"] :]:
+    for _ in recorded["boards"][seats:]:
         course.add_seat()
     return course
 

@@ -9,6 +9,7 @@ from typing import Any
 import msgspec
 
 from tuiconsole.boards.board import Board
+from tuiconsole.errors import InputError
 from tuiconsole.federation.course import Course
 from tuiconsole.federation.plan import Plan
 from tuiconsole.profiles import files
@@ -55,7 +56,10 @@ def plan_of(settings: Mapping[str, Any], moved: Mapping[str, Path | None]) -> Pl
     """`moved` has the places of data that is no longer where it was."""
 
     def path(key: str) -> Path | None:
-        return (moved.get(key) or Path(settings[key]["path"])) if key in settings else None
+        found = (moved.get(key) or Path(settings[key]["path"])) if key in settings else None
+        if found and not found.exists():
+            raise InputError(f"{found} is gone; say where it is now, with --{key}.")
+        return found
 
     return Plan(
         files.validate(settings["model"], Model, "The run's model"),

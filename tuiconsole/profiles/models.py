@@ -17,6 +17,7 @@ from tuiconsole.profiles import dfa, echo_state, files, network
 from tuiconsole.profiles.dfa import Dfa
 from tuiconsole.profiles.echo_state import EchoState
 from tuiconsole.profiles.network import Network, Placed, Shape
+from tuiconsole.textfile import has_control
 from tuiconsole.wire import messages as wire
 
 Name = Annotated[str, Meta(min_length=1, max_length=64)]
@@ -69,7 +70,7 @@ class Model(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=Tru
         for key, names in (("labels", self.labels), ("channels", self.channels)):
             if len(set(names)) < len(names):
                 raise ValueError(f"`{key}` has a name twice")
-        if not all(map(str.isprintable, (self.name, *self.labels, *self.channels))):
+        if any(map(has_control, (self.name, *self.labels, *self.channels))):
             raise ValueError("`name`, `labels` and `channels` must hold no control characters")
         if self.hop > self.window:
             raise ValueError(f"`hop` must be at most the window, {self.window}")

@@ -18,6 +18,10 @@ FORMAT = 1
 _PIECES = ("description", "origins", "numbers", "private")
 
 
+class DamagedError(InputError):
+    pass
+
+
 @dataclass
 class Checkpoint:
     """Data position, generators and layer rotation all follow from the seed and the round."""
@@ -71,7 +75,7 @@ class Checkpoint:
             }
             return Checkpoint(index["round"], weights, states, momentum, index["notes"], others)
         except (ValueError, KeyError, EOFError, zipfile.BadZipFile, zlib.error) as error:
-            raise InputError(f"{path} is damaged, or is not a checkpoint.") from error
+            raise DamagedError(f"{path} is damaged, or is not a checkpoint.") from error
 
 
 def require_format(path: Path, found: object, known: int) -> None:

@@ -4,6 +4,7 @@ import fcntl
 import io
 import json
 import os
+import shutil
 import tempfile
 import time
 from collections.abc import Callable, Container, Iterator, Mapping
@@ -19,7 +20,7 @@ from tuiconsole.boards.views import Weights
 from tuiconsole.errors import InputError, TuiconsoleError
 from tuiconsole.home import DRAFT, append_whole, home, write_whole
 from tuiconsole.runs import thinning
-from tuiconsole.runs.checkpoint import Checkpoint, require_format
+from tuiconsole.runs.checkpoint import Checkpoint, DamagedError, require_format
 from tuiconsole.runs.locks import is_locked, try_lock
 
 FORMAT = 1
@@ -35,7 +36,7 @@ class Run:
         self.folder = folder
         self.settings = settings or self._read_json("settings.json")
         require_format(folder, self.settings.get("format", 0), FORMAT)
-        self._lock = -1
+        self._lock, self._is_new = -1, settings is not None
         self._merits: dict[int, float] = {}
 
     @classmethod
@@ -61,6 +62,8 @@ class Run:
 
     def __exit__(self, *_: object) -> None:
         HELD.discard(self.folder)
+        if self._is_new and not (self.folder / "settings.json").exists():
+            shutil.rmtree(self.folder, ignore_errors=True)
         os.close(self._lock)
 
     @property
@@ -111,11 +114,17 @@ class Run:
         for done in thinning.spare(list(kept), self.settings["rounds"], best):
             kept[done].unlink()
 
-    def rewind(self) -> Checkpoint:
-        """The last checkpoint. Removes what was written after it."""
-        if not (kept := self.checkpoints()):
+    def rewind(self, note: Callable[[str], None]) -> Checkpoint:
+        """The last checkpoint that is whole. Removes the metrics that were written after it."""
+        for path in reversed(self.checkpoints().values()):
+            try:
+                checkpoint = Checkpoint.read(path)
+                break
+            except DamagedError as error:
+                note(f"{error} It is set aside.")
+                path.rename(path.with_suffix(".damaged"))
+        else:
             raise InputError(f"Run {self.folder.name} has no checkpoint to go on from.")
-        checkpoint = Checkpoint.read(kept[max(kept)])
         metrics = [line for line in self.metrics() if line["round"] <= checkpoint.round]
         self._merits = _merits(metrics)
         for draft in self.folder.rglob(f".*{DRAFT}"):

@@ -77,8 +77,9 @@ async def host(
             return await rounds.go(team, start)
 
 
-async def resume(fleet: Fleet, run: Run, plan: Plan, watcher: Watcher) -> dict[str, Any]:
-    start = run.rewind()
+async def resume(
+    fleet: Fleet, run: Run, plan: Plan, start: Checkpoint, watcher: Watcher
+) -> dict[str, Any]:
     (state,) = start.states.values()
     plan = replace(plan, model=plan.model.changed({"origins": state.model.origins}))
     course = await asyncio.to_thread(Course, plan, 0, Part(fitted=True))
