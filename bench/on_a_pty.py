@@ -30,7 +30,10 @@ class Terminal:
         size: tuple[int, int] = (120, 40),
         environment: Mapping[str, str] | None = None,
         bytes_per_second: float | None = None,
+        answers: bool = False,
     ) -> None:
+        """If it `answers`, it says where its cursor is when asked, as real terminals do."""
+        self._answers, self._tail = answers, b""
         self.received = 0  # bytes, in all
         self.output = bytearray()  # the newest of them, since the last `type`
         self._rate = bytes_per_second
@@ -108,6 +111,9 @@ class Terminal:
         del self.output[:-_KEPT_BYTES]
         if self._rate:
             time.sleep(len(data) / self._rate)
+        if self._answers:
+            os.write(self._master, b"\x1b[2;1R" * (self._tail + data).count(b"\x1b[6n"))
+            self._tail = (self._tail + data)[-3:]
 
 
 class Device:
