@@ -1,4 +1,4 @@
-"""A 200×784 heatmap that drifts by 1% on every key: `drifting_heatmap.py static|COLOURS`.
+"""A 200 by 784 heatmap that drifts by 1% on every key: `drifting_heatmap.py static|COLOURS`.
 
 `static` is the plain way, a `Static` with truecolor text. The other is the console's own drawing
 and output. Both shrink the weights in every frame, which in the console the board does.

@@ -116,7 +116,9 @@ def main() -> None:
             for what, figure, most in parts[part]():
                 verdict = "" if most is None else f"{'met' if figure <= most else 'MISSED'}: {most}"
                 missed |= most is not None and figure > most
-                print(f"{what:76}{figure:8.2f}  {verdict:12}load {os.getloadavg()[0]:.1f}", flush=True)
+                print(
+                    f"{what:76}{figure:8.2f}  {verdict:12}load {os.getloadavg()[0]:.1f}", flush=True
+                )
     sys.exit(int(missed))
 
 

@@ -13,6 +13,7 @@ from textual.keys import _character_to_key
 from tuiconsole.boards.fleet import Fleet
 from tuiconsole.commands.opening import Boards
 from tuiconsole.ui.app import ConsoleApp
+from tuiconsole.ui.terminal.look import RICHEST, Look
 
 LARGE, SMALL = (120, 40), (80, 24)
 _PATIENCE_SECONDS = 30
@@ -71,9 +72,10 @@ async def console(
     port: tuple[str, ...] = (),
     demo: bool = False,
     pace: float = 0,
+    look: Look = RICHEST,
 ) -> AsyncIterator[Operator]:
     async with Fleet() as fleet:
-        app = ConsoleApp(fleet, Boards(sim=sim, port=port), demo, pace)
+        app = ConsoleApp(fleet, Boards(sim=sim, port=port), demo, pace, look)
         async with app.run_test(size=size):
             operator = Operator(app)
             await operator.until(lambda: sum(b.seen.model is not None for b in fleet) == sim)

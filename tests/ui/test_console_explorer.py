@@ -83,8 +83,8 @@ async def test_the_change_is_counted_from_the_last_share_or_a_mark():
 
 async def test_the_change_of_a_round(tmp_path):
     async with console(2) as operator:
-        board, control = operator.fleet["sim1"], operator.fleet.control
         await start_paused(operator, digits(tmp_path, 1200))
+        board, control = operator.fleet["sim1"], operator.fleet.control
         operator.press("W", "[", "w")
         await operator.sees("change since it was first read")
         for done, since in ((1, "the rounds began"), (2, "round 1")):

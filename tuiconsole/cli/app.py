@@ -1,6 +1,7 @@
 """The commands, and how their errors become messages and exit statuses."""
 
 import asyncio
+import gc
 import io
 import os
 import sys
@@ -34,6 +35,7 @@ def dispatch() -> None:
 
         for command in COMMANDS:
             app.command(command)
+        gc.enable()
     # Labels and device names may not fit the terminal's encoding.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

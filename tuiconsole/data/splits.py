@@ -99,7 +99,7 @@ def _parse(split: str) -> tuple[str, float]:
     )
 
 
-def _shuffled(indices: Sequence[int], random: np.random.Generator) -> list[int]:
+def _shuffled(indices: Sequence[int], random: "np.random.Generator") -> list[int]:
     return [indices[place] for place in random.permutation(len(indices)).tolist()]
 
 
@@ -140,7 +140,7 @@ def _by_class(classes: _Groups, boards: int, each: int, noun: str) -> list[list[
 
 
 def _by_dirichlet(
-    classes: _Groups, boards: int, alpha: float, random: np.random.Generator
+    classes: _Groups, boards: int, alpha: float, random: "np.random.Generator"
 ) -> list[list[int]]:
     hands: list[list[int]] = [[] for _ in range(boards)]
     for members in classes.values():

@@ -2,11 +2,11 @@
 
 import platform
 from collections.abc import Mapping, Sequence
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import msgspec
+import numpy as np
 
 from tuiconsole.boards.board import Board
 from tuiconsole.errors import InputError
@@ -22,7 +22,7 @@ def describe(course: Course, places: Sequence[Mapping[str, Any]]) -> dict[str, A
     plan = course.plan
     paths = {"data": plan.data, "test": plan.test, "validation": plan.validation}
     described: dict[str, Any] = {
-        "versions": {"python": platform.python_version(), "numpy": version("numpy")},
+        "versions": {"python": platform.python_version(), "numpy": np.__version__},
         "seed": course.model.seed,
         "model": msgspec.to_builtins(course.model),
         "rounds": course.rounds,

@@ -21,7 +21,7 @@ from tuiconsole.ui import capture_screen, dialogue, filling, takeover, theme
 from tuiconsole.ui.demo import script
 from tuiconsole.ui.dialogue import Dialogue, Order
 from tuiconsole.ui.dispatch import Dispatcher
-from tuiconsole.ui.frames import Frames
+from tuiconsole.ui.frames import Frames, HeldScreen
 from tuiconsole.ui.help import Help
 from tuiconsole.ui.input_line import InputLine
 from tuiconsole.ui.keys import COMMAND_KEYS, CONSOLE_KEYS
@@ -106,6 +106,8 @@ class ConsoleApp(PacedApp):
         self.fleet.listeners.append(self._mark_stale)
         self.screen.screen_layout_refresh_signal.subscribe(self, lambda _: self._mark_stale())
         self.watch(self.screen, "focused", self._mark_stale)
+
+    def on_ready(self) -> None:
         self.run_worker(self._frames.run())
         self.run_worker(self._open_boards())
         self.run_worker(self.fleet.watch())
@@ -114,6 +116,9 @@ class ConsoleApp(PacedApp):
         if not self.is_orphaned:
             await self.runner.stop()
         self.fleet.listeners.remove(self._mark_stale)
+
+    def get_default_screen(self) -> HeldScreen:
+        return HeldScreen(id="_default")
 
     async def on_event(self, event: events.Event) -> None:
         """Widgets get their keys here, so that these stay in order with the bindings."""

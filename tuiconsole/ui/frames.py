@@ -1,9 +1,13 @@
 """When the panes are drawn: only after a change, and at once after a key."""
 
 import asyncio
+import gc
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from typing import cast
+
+from textual.screen import Screen
 
 from tuiconsole.boards.fleet import Fleet
 from tuiconsole.ui.terminal.output import PacedApp
@@ -15,6 +19,25 @@ _ROUNDS_FRAME_SECONDS = 0.3
 _KEYED_SECONDS, _KEYED_FRAME_SECONDS = 0.15, 0.02
 # Text should go on changing while a large picture trickles out.
 _BEHIND_FRAME_SECONDS = 0.5
+
+
+class HeldScreen(Screen[None]):
+    """Textual would paint each step in which the panes first find their sizes."""
+
+    _held = True
+
+    def release(self, draw: Callable[[], None]) -> None:
+        for _ in range(2):  # panes ask for their heights, and then fill them
+            draw()
+            self._refresh_layout()
+        draw()
+        self._held = False
+        self._compositor.update_widgets(set(self.query("*")))
+        self._compositor_refresh()
+
+    def _compositor_refresh(self) -> None:
+        if not self._held:
+            super()._compositor_refresh()
 
 
 class Frames:
@@ -33,6 +56,11 @@ class Frames:
         self._stale.set()
 
     async def run(self) -> None:
+        cast(HeldScreen, self._app.screen_stack[0]).release(self._draw)
+        # What start-up has made stays, and later collections need not hold a frame up for it.
+        if not gc.isenabled():
+            gc.freeze()
+            gc.enable()
         while self._app.is_running:
             self._stale.clear()
             self._keyed.clear()

@@ -2,11 +2,6 @@
 
 import struct
 
-from cryptography.exceptions import InvalidTag
-from cryptography.hazmat.primitives.ciphers.aead import ChaCha20Poly1305
-from cryptography.hazmat.primitives.hashes import SHA256
-from cryptography.hazmat.primitives.kdf.hkdf import HKDF
-
 from tuiconsole.wire.packets import Packets
 
 KEY_BYTES = 32
@@ -29,7 +24,11 @@ class RefusedKeyError(Exception):
 
 class _Direction:
     def __init__(self, key: bytes) -> None:
-        self._cipher = ChaCha20Poly1305(key)
+        # Imported here, as below, because most consoles never seal a link.
+        from cryptography.exceptions import InvalidTag
+        from cryptography.hazmat.primitives.ciphers.aead import ChaCha20Poly1305
+
+        self._cipher, self._forged = ChaCha20Poly1305(key), InvalidTag
         self._count = 0
 
     def seal(self, plain: bytes) -> bytes:
@@ -38,7 +37,7 @@ class _Direction:
     def open(self, sealed: bytes) -> bytes:
         try:
             return self._cipher.decrypt(self._next_nonce(), sealed, None)
-        except InvalidTag:
+        except self._forged:
             raise RefusedKeyError(no_key=False) from None
 
     def _next_nonce(self) -> bytes:
@@ -107,6 +106,9 @@ class Tunnel:
         return None
 
     def _meet(self, greeting: bytes) -> None:
+        from cryptography.hazmat.primitives.hashes import SHA256
+        from cryptography.hazmat.primitives.kdf.hkdf import HKDF
+
         if len(greeting) != _GREETING.size or greeting[0] != _VERSION:
             raise RefusedKeyError(no_key=False)
         self.peer = _GREETING.unpack(greeting)[1]

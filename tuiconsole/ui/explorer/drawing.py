@@ -39,7 +39,7 @@ def picture(
         x = _cell_of(column - window.left, window.columns, width)
         if 0 <= y < used and 0 <= x < width:
             ((text, style, _),) = rows[1 + y]
-            cursor = ink("╳", theme.BACKGROUND, on=theme.TEXT)
+            cursor = ink("╳", theme.BACKGROUND, on=theme.VIOLET)
             rows[1 + y] = [Segment(text[:x], style), cursor, Segment(text[x + 1 :], style)]
     return [spread(row, [], width) for row in [*rows, *[[]] * height][: height + 1]]
 

@@ -1,6 +1,5 @@
 """Exact copies of the boards' tensors: the newest, and the one that a change is counted from."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from tuiconsole.boards.board import Board
@@ -17,20 +16,25 @@ class Reading(NamedTuple):
     merges: tuple[int, int]  # moves with every share, and with weights that the console sends
 
 
-@dataclass
 class Track:
-    newest: Reading
-    base: Weights
-    since: str
+    def __init__(self, first: Reading) -> None:
+        self.newest, self.base, self.since = first, first.values, "it was first read"
+        self._earlier: list[Reading] = []  # the last reading of each of the newest rounds
 
     def add(self, reading: Reading) -> None:
         """A round's change is what that round did; a share's is what has happened after it."""
         last, self.newest = self.newest, reading
-        if reading.round is not None and reading.round != last.round:
-            self.base = last.values
-            self.since = f"round {last.round}" if last.round else "the rounds began"
-        elif reading.round is None and last.round is None and reading.merges != last.merges:
-            self.base, self.since = reading.values, "the last share"
+        if reading.round is None:
+            self._earlier = []
+            if last.round is None and reading.merges != last.merges:
+                self.base, self.since = reading.values, "the last share"
+        elif reading.round != last.round:
+            # Between a round's end and a pause, the next round seems to have begun.
+            earlier = [r for r in (*self._earlier, last) if (r.round or 0) < reading.round]
+            self._earlier = earlier[-2:]
+            if earlier:
+                self.base, done = earlier[-1].values, earlier[-1].round
+                self.since = f"round {done}" if done else "the rounds began"
 
     def mark(self) -> None:
         self.base, self.since = self.newest.values, "the mark"
@@ -63,7 +67,7 @@ class Readings:
     def _keep(self, key: tuple[Board, int, Tensor], reading: Reading) -> None:
         if key not in self._tracks:
             self._drop_outdated()
-            self._tracks[key] = Track(reading, reading.values, "it was first read")
+            self._tracks[key] = Track(reading)
         elif self._tracks[key].newest is not reading:
             self._tracks[key].add(reading)
 

@@ -58,10 +58,14 @@ class Canvas(Widget):
     def on_resize(self) -> None:
         self.sync()
 
+    def render_lines(self, crop: Region) -> list[Strip]:
+        self._backdrop = self.rich_style  # costly, and the same for every line
+        return super().render_lines(crop)
+
     def render_line(self, y: int) -> Strip:
         row = self._rows[y] if y < len(self._rows) else []
-        strip = Strip(row).simplify().apply_style(self.rich_style)
-        return strip.adjust_cell_length(self.size.width, self.rich_style)
+        strip = Strip(row).simplify().apply_style(self._backdrop)
+        return strip.adjust_cell_length(self.size.width, self._backdrop)
 
 
 class Pane(Canvas):
