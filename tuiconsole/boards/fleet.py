@@ -1,9 +1,7 @@
 """All the boards of one console."""
 
 import asyncio
-import tempfile
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from typing import Self
 
 from tuiconsole.boards import keyring, keys, watching
@@ -25,7 +23,7 @@ from tuiconsole.profiles.boards import Profile
 from tuiconsole.profiles.models import load_model
 from tuiconsole.sim import emulator
 from tuiconsole.sim.air import Air
-from tuiconsole.sim.process import ID_PREFIX, SimulatedBoard
+from tuiconsole.sim.process import ID_PREFIX, UNNAMED, SimulatedBoard
 from tuiconsole.wire.messages import Mode
 
 MAX_SIMULATED = 128
@@ -55,7 +53,6 @@ class Fleet:
         self.simulated_bluetooth = Bluetooth(self._simulated_backends)
         self.bluetooth.on_change = self.simulated_bluetooth.on_change = self.changed
         self._airing: asyncio.Task[None] | None = None
-        self._storage = tempfile.TemporaryDirectory(prefix="tuiconsole-")
 
     async def __aenter__(self) -> Self:
         return self
@@ -69,7 +66,6 @@ class Fleet:
                 await asyncio.wait([self._airing])
             for process in self.simulated:
                 process.close()
-            self._storage.cleanup()
 
     def __iter__(self) -> Iterator[Board]:
         return iter(self.boards)
@@ -135,8 +131,7 @@ class Fleet:
             )
         boards = []
         for number in range(first, first + count):
-            storage = Path(self._storage.name) / f"{number}.flash"
-            setup = ((ids or self.simulated_ids) + number, profile, storage, pace, loss)
+            setup = ((ids or self.simulated_ids) + number, profile, UNNAMED, pace, loss)
             process = (
                 emulator.EmulatedBoard(*setup, image=image) if image else SimulatedBoard(*setup)
             )

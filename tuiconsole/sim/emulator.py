@@ -17,7 +17,7 @@ _RAM_BYTES = 16 << 20
 _SPARE_BYTES = 4096  # for the setup and the settings' slots
 _SETUP = struct.Struct("<QIIIf104s")  # Setup in ports/qemu/main.cpp
 # QEMU does not end when its input closes, so a shell watches the tether for it.
-_WHILE_TETHERED = '"$@" 3>&1 </dev/null >/dev/null 2>"$0" & read -r _; kill -9 $!; wait'
+_WHILE_TETHERED = '"$@" 3>&1 </dev/null >/dev/null 2>&1 & read -r _; kill -9 $!; wait'
 
 
 @dataclass(frozen=True)
@@ -46,19 +46,12 @@ class EmulatedBoard(SimulatedBoard):
         setup = (self.id, profile.arena, profile.storage, secrets.randbits(32), self.pace)
         self.storage.touch()
         with self.storage.open("r+b") as ram:
+            ram.seek(0)  # on macOS, an unnamed file opens where it was left
             ram.write(_SETUP.pack(*setup, profile.name.encode()[:103]))
             ram.truncate(_RAM_BYTES)
         ram_path = str(self.storage).replace(",", ",,")
         return [
-            *[
-                "sh",
-                "-c",
-                _WHILE_TETHERED,
-                f"{self.storage}.log",
-                QEMU,
-                "-kernel",
-                str(self.image.program),
-            ],
+            *["sh", "-c", _WHILE_TETHERED, "sh", QEMU, "-kernel", str(self.image.program)],
             *["-machine", f"{self.image.machine},memory-backend=ram", "-object"],
             f"memory-backend-file,id=ram,size={_RAM_BYTES},share=on,mem-path={ram_path}",
             # One instruction to the nanosecond, which is how the board counts them.

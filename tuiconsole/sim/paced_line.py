@@ -7,12 +7,10 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from tuiconsole.errors import LinkError
 from tuiconsole.profiles.boards import Profile
-from tuiconsole.sim.process import SimulatedBoard
+from tuiconsole.sim.process import UNNAMED, SimulatedBoard
 from tuiconsole.wire.frames import Frame, Splitter
 
 _REAL_PATIENCE_SECONDS = 10
@@ -97,10 +95,8 @@ class PacedLine:
 def paced_board(profile: Profile, limits: Limits) -> Iterator[PacedLine]:
     """Starts a board that announces these limits. Use its line on a `LeapingLoop`."""
     options: dict[str, object] = {"window": limits.buffer, "payload": limits.payload}
-    with TemporaryDirectory() as folder:
-        board = SimulatedBoard(1, profile, Path(folder, "flash"), options=options, radio=False)
-        with closing(board):
-            yield PacedLine(board, limits)
+    with closing(SimulatedBoard(1, profile, UNNAMED, options=options, radio=False)) as board:
+        yield PacedLine(board, limits)
 
 
 class _LeapingSelector(selectors.DefaultSelector):

@@ -5,6 +5,7 @@ import os
 import resource
 import socket
 import subprocess
+import tempfile
 import tty
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -15,6 +16,8 @@ from tuiconsole.profiles.boards import Profile
 from tuiconsole.sim.tether import Record, record, tell
 
 ID_PREFIX = 0x51B0A2D0 << 32
+# As `storage`: a file without a name, of which nothing is left however the console ends.
+UNNAMED = Path("/dev/fd")
 _FILES = 2048
 
 
@@ -24,7 +27,7 @@ def program() -> Path:
 
 
 def _allow_more_files() -> None:
-    """A board takes seven descriptors, and macOS allows 256 unless asked."""
+    """A board takes eight descriptors, and macOS allows 256 unless asked."""
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     if 0 <= soft < _FILES:
         resource.setrlimit(
@@ -48,6 +51,11 @@ class SimulatedBoard:
         self.powered = False
         self.power_listeners: list[Callable[[], None]] = []
         _allow_more_files()
+        self._kept: list[int] = []
+        if self.storage == UNNAMED:
+            with tempfile.TemporaryFile() as flash:
+                self._kept.append(os.dup(flash.fileno()))
+            self.storage = UNNAMED / str(self._kept[0])
         # Holding the board's end keeps the port's name across restarts.
         self._board_end, console_end = os.openpty()
         self.port = os.ttyname(console_end)
@@ -82,7 +90,7 @@ class SimulatedBoard:
                     command,
                     stdin=far_end.fileno(),
                     stdout=self._board_end,
-                    pass_fds=[console_end],
+                    pass_fds=[console_end, *self._kept],
                     start_new_session=True,
                 )
         except OSError as error:
@@ -107,7 +115,8 @@ class SimulatedBoard:
 
     def close(self) -> None:
         self.power_off()
-        os.close(self._board_end)
+        for descriptor in (self._board_end, *self._kept):
+            os.close(descriptor)
 
     def _kill(self) -> None:
         self.process.kill()
