@@ -6,9 +6,11 @@ import pytest
 
 from tuiconsole.api import Board, load_model
 from tuiconsole.boards.log import Log
+from tuiconsole.boards.traffic import Traffic
+from tuiconsole.links.serial_link import SerialLink
 from tuiconsole.profiles.boards import load_profile
 from tuiconsole.sim.paced_line import LeapingLoop, Limits, paced_board
-from tuiconsole.wire.messages import Commit, Part
+from tuiconsole.wire.messages import Commit, Home, Part
 
 PROFILE = load_profile("portenta")
 
@@ -62,3 +64,9 @@ def test_ranges_of_a_part_are_read_and_staged():
         await connection.ask(Commit(Part.STATE, len(state), zlib.crc32(state)))
 
     through(Limits(), scenario)
+
+
+def test_a_fast_way_up_says_nothing_of_the_way_down():
+    traffic, link = Traffic(), SerialLink("loop://")
+    traffic.transferred(link, False, 10**9, 1)
+    assert traffic.bytes_per_second(link, Home.EMULATED) == pytest.approx(40_000, rel=0.01)

@@ -107,7 +107,7 @@ class Connection:
             offsets = range(start + len(first.data), end, len(first.data) or self.chunk)
             rest = await self.ask_each(wire.Get(part, at) for at in offsets)
             if all(chunk.stamp == first.stamp for chunk in rest):
-                self._time_transfer(end - start, began)
+                self._time_transfer(False, end - start, began)
                 return b"".join(chunk.data for chunk in (first, *rest))[: max(0, end - start)]
         raise LinkError(f"{self.name}: its {part.name.lower()} keeps changing; stop it first.")
 
@@ -116,7 +116,7 @@ class Connection:
         began, chunk = asyncio.get_running_loop().time(), self.chunk
         offsets = range(0, len(content), chunk)
         await self.ask_each(wire.Put(part, start + at, content[at : at + chunk]) for at in offsets)
-        self._time_transfer(len(content), began)
+        self._time_transfer(True, len(content), began)
 
     async def put(self, part: wire.Part, content: bytes, outranks: bool = False) -> None:
         await self.stage(part, content)
@@ -136,9 +136,11 @@ class Connection:
                 f"{self.link.address} does not answer as our firmware does."
             ) from None
 
-    def _time_transfer(self, size: int, began: float) -> None:
+    def _time_transfer(self, to_board: bool, size: int, began: float) -> None:
         if size >= _BULK_FRAMES * self.chunk:
-            self._traffic.transferred(self.link, size, asyncio.get_running_loop().time() - began)
+            self._traffic.transferred(
+                self.link, to_board, size, asyncio.get_running_loop().time() - began
+            )
 
     def _on_lost(self, cause: str) -> None:
         self.problem = cause
