@@ -83,8 +83,9 @@ def _frame(terminal: Terminal, quiet: float) -> None:
 def start() -> Iterator[Finding]:
     programs = {
         "minimal app": ([sys.executable, str(HERE / "minimal_app.py")], "Drawn 1"),
-        "console": (list(CONSOLE), "No board is connected"),
-        "demo": ([*CONSOLE, "demo"], "Serial log"),
+        "console": (list(CONSOLE), "Curves are drawn here"),
+        "demo": ([*CONSOLE, "demo"], "Curves are drawn here"),
+        "ports": (list(CONSOLE), "No board is connected"),
     }
     taken: dict[str, list[tuple[float, float]]] = {name: [] for name in programs}
     with tempfile.TemporaryDirectory() as cache:
@@ -101,6 +102,7 @@ def start() -> Iterator[Finding]:
         clock, cpu = np.median(taken[name][1:], axis=0) / least
         yield f"first frame, {name}: times the minimal app's", clock, 1.5
         yield f"first frame, {name}: times its CPU", cpu, None
+    yield "console, until it lists the ports: ms", 1000 * np.median(taken["ports"][1:], 0)[0], None
 
 
 def main() -> None:

@@ -13,7 +13,6 @@ from pathlib import Path
 
 import msgspec
 import platformio
-from platformio.dependencies import get_core_dependencies
 
 from tuiconsole.errors import InputError
 from tuiconsole.home import SHIPPED, home, write_whole
@@ -96,6 +95,8 @@ class Workspace:
 
     def _supply_scons(self) -> None:
         """Offers the installed SCons as the package that PlatformIO would otherwise download."""
+        from platformio.dependencies import get_core_dependencies  # slow to load
+
         version = get_core_dependencies()["tool-scons"].lstrip("~^")
         package = {"name": "tool-scons", "version": version}
         spec = {"owner": "platformio", "name": "tool-scons"}

@@ -1,7 +1,6 @@
 """A report in one HTML file, with no script and nothing from outside."""
 
 from collections.abc import Sequence
-from importlib.metadata import version
 from typing import Any
 
 import numpy as np
@@ -17,6 +16,8 @@ _SHADES = 12
 
 
 def report(histories: Sequence[History], when: str | None, board: str | None) -> bytes:
+    from importlib.metadata import version  # slow to load
+
     settings = compare.side_by_side([history.settings for history in histories])
     page = filler("report.html", {})(
         version=version("tuiconsole"),

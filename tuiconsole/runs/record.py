@@ -9,7 +9,6 @@ import tempfile
 import time
 from collections.abc import Callable, Container, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Self
 
@@ -42,6 +41,8 @@ class Run:
     @classmethod
     def create(cls, settings: Mapping[str, Any]) -> Self:
         """It is no run to others until its first checkpoint is in."""
+        from importlib.metadata import version  # slow to load
+
         runs = home() / "runs"
         runs.mkdir(parents=True, exist_ok=True)
         folder = Path(tempfile.mkdtemp(prefix=time.strftime("%Y%m%d-%H%M%S-"), dir=runs))

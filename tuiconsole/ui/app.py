@@ -1,4 +1,7 @@
-"""The console: lays out the panes, and turns keys into commands."""
+"""The console: lays out the panes, and turns keys into commands.
+
+The other screens are imported when they are opened, so that the first frame need not wait.
+"""
 
 import asyncio
 import gc
@@ -22,7 +25,6 @@ from tuiconsole.ui.demo import script
 from tuiconsole.ui.dialogue import Dialogue, Order
 from tuiconsole.ui.dispatch import Dispatcher
 from tuiconsole.ui.frames import Frames, HeldScreen
-from tuiconsole.ui.help import Help
 from tuiconsole.ui.input_line import InputLine
 from tuiconsole.ui.keys import COMMAND_KEYS, CONSOLE_KEYS
 from tuiconsole.ui.monitor.keys import MonitorKeys
@@ -37,7 +39,6 @@ from tuiconsole.ui.panes.pane import Pane
 from tuiconsole.ui.panes.rounds import RoundsPane
 from tuiconsole.ui.panes.score import ScorePane
 from tuiconsole.ui.panes.weights import WeightsPane
-from tuiconsole.ui.runs_screen import RunsScreen
 from tuiconsole.ui.selection import Selection
 from tuiconsole.ui.terminal.look import RICHEST, Look
 from tuiconsole.ui.terminal.output import PacedApp
@@ -66,7 +67,9 @@ class ConsoleApp(PacedApp):
     ) -> None:
         super().__init__(look)
         self.register_theme(theme.THEME)
-        self.theme = theme.THEME.name
+        # Assigning the theme would parse every stylesheet a second time.
+        self.set_reactive(ConsoleApp.theme, theme.THEME.name)
+        self.stylesheet.set_variables(self.get_css_variables())
         self.fleet, self.selection = fleet, Selection(fleet)
         self.runner = Runner(fleet, interactive=True)
         self.runner.show_capture = partial(capture_screen.show, self)
@@ -150,9 +153,13 @@ class ConsoleApp(PacedApp):
         await self._hold(dialogue.from_key(BY_NAME[name], self.selection))
 
     async def action_help(self) -> None:
+        from tuiconsole.ui.help import Help
+
         await self.push_screen(Help())
 
     async def action_runs(self) -> None:
+        from tuiconsole.ui.runs_screen import RunsScreen
+
         await self.push_screen(RunsScreen(self.status, self._hold))
 
     def action_select(self, step: int) -> None:

@@ -56,6 +56,7 @@ class Frames:
         self._stale.set()
 
     async def run(self) -> None:
+        self._app.hurry()  # the operator waits for the first frames as for a key
         cast(HeldScreen, self._app.screen_stack[0]).release(self._draw)
         # What start-up has made stays, and later collections need not hold a frame up for it.
         if not gc.isenabled():
