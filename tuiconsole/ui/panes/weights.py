@@ -55,7 +55,7 @@ class WeightsPane(Pane):
         """Acts on a key, or returns False to leave it to the console."""
         if self.exploring and isinstance(event, events.Key) and event.key in keys.BY_NAME:
             # Keys may come faster than frames, and each needs the viewport that the last one left.
-            self.explorer.draw(*(self.screen.size - _AROUND_EXPLORER))
+            self._explored()
             keys.BY_NAME[event.key].act(self.explorer)
             return True
         return False
@@ -97,9 +97,7 @@ class WeightsPane(Pane):
 
     def draw(self, width: int, height: int) -> list[Row]:
         if self.exploring:
-            rows = self.explorer.draw(width, height)
-            self.caption(self.explorer.title, self.explorer.subtitle)
-            return rows
+            return self._explored()
         heatmap, layer, room = self.heatmap, self._layer, height - 1
         self._entitle(layer.shape(heatmap, width, room) if heatmap else "", width)
         margin = layer.margin(room)
@@ -113,6 +111,12 @@ class WeightsPane(Pane):
         zero = "the share changed nothing" if self._view == _CHANGE else "nothing learned yet"
         key = scale.legend(width - margin, f"all zero: {zero}")
         return [*rows, *gap, spread([ink(" " * margin)], key, width)]
+
+    def _explored(self) -> list[Row]:
+        """At the size that the pane is about to have: a smaller one would push the view aside."""
+        rows = self.explorer.draw(*(self.screen.size - _AROUND_EXPLORER))
+        self.caption(self.explorer.title, self.explorer.subtitle)
+        return rows
 
     def _entitle(self, shape: str, width: int) -> None:
         """What the upper border has no room for goes on the lower."""
