@@ -69,9 +69,11 @@ async def test_help_lists_every_command(size: tuple[int, int]) -> None:
         operator.press("?")
         await operator.sees("─ Help", "validate")
         operator.app.animation_level, seen = "none", operator.screen
-        while "Quit" not in (page := operator.screen):
+        page = operator.app.screen.query_one("Page")
+        while "Quit" not in operator.screen:
+            top = page.children[0].region.y
             operator.press("space")
-            await operator.until(lambda page=page: operator.screen != page)
+            await operator.until(lambda top=top: page.children[0].region.y != top)
             seen += page + operator.screen
         wanted = ("CMD_SHARE_WEIGHTS", "Mark all", "Quit", *(c.name for c in COMMANDS))
         assert [text for text in wanted if text not in seen] == []
