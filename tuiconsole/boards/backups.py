@@ -5,13 +5,13 @@ import time
 import zlib
 from pathlib import Path
 
+from tuiconsole.boards.connection import LARGEST_PART
 from tuiconsole.errors import InputError
 from tuiconsole.home import home, write_whole
 
 _MAGIC = b"TCSTATE"
 _FORMAT = 1
 _HEADER = struct.Struct("<7sBI")
-_LIMIT = 64_000_000
 
 
 def backups() -> list[Path]:
@@ -28,8 +28,9 @@ def keep(board_id: str, state: bytes) -> Path:
 
 def read(path: Path) -> bytes:
     try:
+        size = min(path.stat().st_size, LARGEST_PART)
         with path.open("rb") as file:
-            header, state = file.read(_HEADER.size), file.read(_LIMIT)
+            header, state = file.read(_HEADER.size), file.read(size)
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from error
     magic, version, crc = _HEADER.unpack(header.ljust(_HEADER.size))

@@ -20,12 +20,12 @@ async def bench(board: Board, model: Model) -> dict[str, object]:
         backup, state = await board.back_up(), await board.connection.get(wire.Part.STATE)
         try:
             await board.install(model)
-            trial = await board.connection.ask(wire.Bench(1))
+            trial = await _timing(board, wire.Bench(1))
             samples = min(_MOST_SAMPLES, _BUDGET / (trial.features + trial.train + trial.infer + 1))
             # A power of two, so that a slightly different trial leads to the same measurement.
             request = wire.Bench(1 << int(math.log2(max(2, samples / model.batch))))
             repeats = 1 if board.emulated else _REPEATS
-            timings = [await board.connection.ask(request) for _ in range(repeats)]
+            timings = [await _timing(board, request) for _ in range(repeats)]
         finally:
             if backup:
                 board.connection.log.add(board.name, "note", f"its model is also kept in {backup}")
@@ -47,3 +47,10 @@ async def bench(board: Board, model: Model) -> dict[str, object]:
         "ram_bytes": needed + stack,
         "stack_bytes": stack,
     }
+
+
+async def _timing(board: Board, request: wire.Bench) -> wire.Timing:
+    timing = await board.connection.ask(request)
+    if not all(0 <= cost < math.inf for cost in (timing.features, timing.train, timing.infer)):
+        raise board.connection.nonsense("time")
+    return timing

@@ -1,6 +1,7 @@
 """One board, as a typed asynchronous object."""
 
 import asyncio
+import math
 from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
@@ -305,7 +306,9 @@ class Board:
             raise InputError(f"A prediction needs at least {model.window} samples.")
         else:
             await self.feed(Job.INFER, [(model.labels[0], samples)])
-        return model.labels[(await self.refresh()).prediction]
+        if (prediction := (await self.refresh()).prediction) >= len(model.labels):
+            raise self.connection.nonsense("class")
+        return model.labels[prediction]
 
     def sensor_labels(self) -> tuple[str, ...]:
         """What the wearer is asked to do in turn; one nameless batch for a model with no labels."""
@@ -406,6 +409,8 @@ class Board:
     ) -> Heatmap:
         """A layer's weights, or a window of them, shrunk on the board to at most so many cells."""
         parts = [heat := await self.connection.ask(wire.GetHeat(layer, rows, columns, 0, *window))]
+        if heat.rows > rows or heat.columns > columns or not math.isfinite(heat.scale):
+            raise self.connection.nonsense("picture of its weights")
         offsets = range(len(heat.cells), heat.rows * heat.columns, len(heat.cells) or 1)
         asked = (
             self.connection.ask(wire.GetHeat(layer, rows, columns, at, *window)) for at in offsets

@@ -14,7 +14,10 @@ from tuiconsole.wire import messages as wire
 
 # Room for the fields that go with the data of a Put, Feed or Carry.
 _FIELDS = 8
-_REREADS = 50
+REREADS = 50
+# Past these, a board is talking nonsense.
+_LEAST_PAYLOAD = 32
+LARGEST_PART = 64_000_000
 # A shorter transfer says more about the delay of a link than about its rate.
 _BULK_FRAMES = 4
 _GREETING_SECONDS = 3.0
@@ -71,6 +74,8 @@ class Connection:
         try:
             await exchange.open()
             welcome = await self._greet(exchange)
+            if not _LEAST_PAYLOAD <= welcome.payload <= welcome.window:
+                raise self.nonsense("frame size")
             if self.welcome and self.welcome.board != welcome.board:
                 raise LinkError(f"Another board than {self.name} is now at {self.link.address}.")
             self.welcome = welcome
@@ -100,10 +105,12 @@ class Connection:
 
     async def get(self, part: wire.Part, start: int = 0, stop: int | None = None) -> bytes:
         """A part, or a range of its bytes. If it changes while it is read, it is read again."""
-        for _ in range(_REREADS):
+        for _ in range(REREADS):
             began = asyncio.get_running_loop().time()
             first = await self.ask(wire.Get(part, start))
             end = first.total if stop is None else min(stop, first.total)
+            if end > LARGEST_PART or len(first.data) < min(end - start, self.chunk // 2):
+                raise self.nonsense(f"size of its {part.name.lower()}")
             offsets = range(start + len(first.data), end, len(first.data) or self.chunk)
             rest = await self.ask_each(wire.Get(part, at) for at in offsets)
             if all(chunk.stamp == first.stamp for chunk in rest):
@@ -121,6 +128,9 @@ class Connection:
     async def put(self, part: wire.Part, content: bytes, outranks: bool = False) -> None:
         await self.stage(part, content)
         await self.ask(wire.Commit(part, len(content), zlib.crc32(content), outranks))
+
+    def nonsense(self, what: str) -> LinkError:
+        return LinkError(f"{self.name} reports an impossible {what}; flash its firmware again.")
 
     def _session(self) -> Exchange:
         if self._exchange is None or not self._greeted:

@@ -1,15 +1,18 @@
 """The console's copy of what a board last reported."""
 
+import zlib
 from collections import deque
 from collections.abc import Callable
 
 import numpy as np
 
-from tuiconsole.boards.connection import Connection
+from tuiconsole.boards.connection import REREADS, Connection
 from tuiconsole.boards.state import State
 from tuiconsole.boards.views import CurvePoint, Evaluation
+from tuiconsole.errors import LinkError
 from tuiconsole.profiles.models import Model
 from tuiconsole.wire import messages as wire
+from tuiconsole.wire.codec import decoding
 
 _CURVE_POINTS = 2000
 # The running training accuracy covers about this many windows.
@@ -39,12 +42,13 @@ class Mirror:
         self.status = None
 
     async def refresh(self, request: wire.Request[wire.Status] | None = None) -> wire.Status:
-        status = await self._connection.ask(request or wire.GetStatus())
-        if status.model != self._model_crc:
-            self.model = await self._read_model() if status.model else None
-            self._model_crc = status.model
+        status, reads = await self._connection.ask(request or wire.GetStatus()), 0
+        while status.model != self._model_crc:
+            if (reads := reads + 1) > REREADS:
+                raise LinkError(f"{self._connection.name}: its model keeps changing.")
+            self.model, self._model_crc = await self._read_model() if status.model else (None, 0)
             self._forget_history()
-            return await self.refresh()
+            status = await self._connection.ask(wire.GetStatus())
         before, self.status = self.status, status
         if status != before:
             if before:
@@ -56,11 +60,13 @@ class Mirror:
         """Reads the board's confusion matrix and the figures that it computes from it."""
         status = await self.refresh()
         score = await self._connection.ask(wire.GetScore())
-        counts = np.frombuffer(await self._connection.get(wire.Part.CONFUSION), "<u4")
+        raw = await self._connection.get(wire.Part.CONFUSION)
         labels = self.model.labels if self.model and self.model.classifies else ()
+        with decoding(f"The confusion matrix of {self._connection.name}"):
+            counts = np.frombuffer(raw, "<u4").reshape(len(labels), len(labels))
         self.evaluation = Evaluation(
             labels,
-            counts.reshape(len(labels), len(labels)),
+            counts,
             score.windows,
             score.accuracy,
             score.precision,
@@ -74,11 +80,12 @@ class Mirror:
         self._on_change()
         return self.evaluation
 
-    async def _read_model(self) -> Model:
-        raw = await self._connection.get(wire.Part.DESCRIPTION)
-        if wire.Description.decode(raw).family is not wire.Family.DFA:
-            return Model.decode(raw)
-        return State.of_outline(await self._connection.get(wire.Part.OUTLINE)).model
+    async def _read_model(self) -> tuple[Model, int]:
+        """With the CRC of what was read, which may no longer be what the status named."""
+        state = State(await self._connection.get(wire.Part.DESCRIPTION))
+        if wire.Description.decode(state.description).family is wire.Family.DFA:
+            state = State.of_outline(await self._connection.get(wire.Part.OUTLINE))
+        return state.model, zlib.crc32(state.description) | 1
 
     def _follow(self, before: wire.Status, now: wire.Status) -> None:
         if before.pooled and not now.pooled:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from tuiconsole.profiles.models import Model
 from tuiconsole.wire import messages as wire
+from tuiconsole.wire.codec import decoding
 
 _LENGTH = struct.Struct("<H")
 _POOL = struct.Struct("<IH")
@@ -29,6 +30,7 @@ class State:
     private: bytes = b""
 
     @classmethod
+    @decoding("A board's state")
     def of_outline(cls, raw: bytes) -> Self:
         """An outline is a state without its numbers."""
         (length,) = _LENGTH.unpack_from(raw)
@@ -36,6 +38,8 @@ class State:
         generation, count = _POOL.unpack_from(raw, pool)
         start = pool + _POOL.size
         end = start + count * _ORIGIN.itemsize
+        if end > len(raw):
+            raise ValueError("it is cut short")
         return cls(raw[_LENGTH.size : pool], generation, raw[start:end], private=raw[end:])
 
     @classmethod

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tuiconsole.profiles.models import Model
+from tuiconsole.wire.codec import decoding
 
 Weights = NDArray[Any]  # float32, or int16 for TIFeD
 
@@ -91,6 +92,7 @@ class CurvePoint(NamedTuple):
     loss: float = 0.0
 
 
+@decoding("A board's list of weights")
 def shaped(raw: bytes, model: Model) -> Weights:
     values = np.frombuffer(raw, model.weight_type)
     return values.reshape(len(model.labels), -1) if model.echo_state else values

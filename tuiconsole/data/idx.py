@@ -18,6 +18,7 @@ from tuiconsole.errors import InputError
 
 _NAME = re.compile(r"(.*?)[-._]?(images|labels)[-._]idx\d?(?:[-._][a-z]+)?(?:\.gz)?", re.I)
 _TYPES = {0x08: "u1", 0x09: "i1", 0x0B: ">i2", 0x0C: ">i4", 0x0D: ">f4", 0x0E: ">f8"}
+_MOST_COMPRESSION = 1032  # that gzip can reach
 
 
 def holds_idx(path: Path) -> bool:
@@ -72,7 +73,8 @@ def _read(path: Path) -> NDArray[Any]:
 
 def _parse(path: Path, file: BufferedIOBase) -> NDArray[Any]:
     def take(size: int) -> bytes:
-        content = file.read(size)
+        # Reading takes its memory first, so a false header must not set the amount.
+        content = file.read(min(size, _MOST_COMPRESSION * path.stat().st_size))
         if len(content) < size:
             raise InputError(f"{path} is cut short by at least {size - len(content):,} bytes.")
         return content

@@ -1,6 +1,7 @@
 """Reads NumPy's .npz archives."""
 
 import zlib
+from math import prod
 from pathlib import Path
 from tokenize import TokenError
 from typing import Any
@@ -18,7 +19,10 @@ _LABELS = ("label", "labels", "y", "target", "targets")
 _TRAIN = ("{}_train", "train_{}", "{}")
 _TEST = ("{}_test", "test_{}")
 # RuntimeError is zipfile's answer to a password or an unknown compression.
-_DAMAGE = (BadZipFile, EOFError, RuntimeError, SyntaxError, TokenError, ValueError, zlib.error)
+_DAMAGE = (
+    *(BadZipFile, EOFError, OverflowError, RuntimeError, SyntaxError, TokenError, TypeError),
+    *(ValueError, zlib.error),
+)
 
 
 def read_npz(path: Path, notes: Notes) -> list[Part]:
@@ -30,6 +34,19 @@ def read_npz(path: Path, notes: Notes) -> list[Part]:
         raise InputError(
             f"{path} is cut short, damaged or no .npz archive; save it again with numpy.savez."
         ) from error
+
+
+def read_arrays(path: Path) -> dict[str, NDArray[Any]]:
+    """All that one of our own archives holds. Raises ValueError if it is damaged."""
+    with path.open("rb") as file:
+        try:
+            with ZipFile(file) as archive:
+                return {
+                    member.removesuffix(".npy"): _array(archive, member, member, is_data=False)
+                    for member in archive.namelist()
+                }
+        except (*_DAMAGE, InputError, OSError) as error:
+            raise ValueError(f"{path.name} is not whole") from error
 
 
 def _parts(path: Path, archive: ZipFile, notes: Notes) -> list[Part]:
@@ -59,7 +76,7 @@ def _parts(path: Path, archive: ZipFile, notes: Notes) -> list[Part]:
     return parts
 
 
-def _array(archive: ZipFile, member: str, where: str) -> NDArray[Any]:
+def _array(archive: ZipFile, member: str, where: str, is_data: bool = True) -> NDArray[Any]:
     with archive.open(member) as file:
         old = npy.read_magic(file) == (1, 0)
         shape, _, dtype = (npy.read_array_header_1_0 if old else npy.read_array_header_2_0)(file)
@@ -68,7 +85,8 @@ def _array(archive: ZipFile, member: str, where: str) -> NDArray[Any]:
                 f"{where} holds pickled objects, which could run code; "
                 "save it with .astype(float) or .astype(str)."
             )
-        if check_size(where, shape, dtype) > archive.getinfo(member).file_size - file.tell():
+        size = check_size(where, shape, dtype) if is_data else abs(prod(shape)) * dtype.itemsize
+        if size > archive.getinfo(member).file_size - file.tell():
             raise InputError(f"{where} is cut short.")
         file.seek(0)
         return npy.read_array(file, allow_pickle=False)

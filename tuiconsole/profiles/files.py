@@ -15,6 +15,8 @@ from tuiconsole.textfile import read_text
 StructT = TypeVar("StructT", bound=msgspec.Struct)
 
 LIMIT = 2_000_000  # bytes: a model may carry an extractor
+# Besides its own error, tomllib lets out those of endless numbers and of deep nesting.
+NOT_TOML = (ValueError, RecursionError)
 
 
 def catalogue(kind: str) -> dict[str, Path]:
@@ -37,7 +39,7 @@ def locate(kind: str, name: str | Path) -> Path:
 def read_table(path: Path) -> dict[str, Any]:
     try:
         return {"name": path.stem} | tomllib.loads(read_text(path, LIMIT))
-    except tomllib.TOMLDecodeError as error:
+    except NOT_TOML as error:
         raise InputError(f"{path} is not valid TOML: {error}.") from error
 
 

@@ -19,6 +19,7 @@ from tuiconsole.profiles.echo_state import EchoState
 from tuiconsole.profiles.network import Network, Placed, Shape
 from tuiconsole.textfile import has_control
 from tuiconsole.wire import messages as wire
+from tuiconsole.wire.codec import decoding
 
 Name = Annotated[str, Meta(min_length=1, max_length=64)]
 Extent = Annotated[int, Meta(ge=1, le=65_535)]
@@ -158,6 +159,7 @@ class Model(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=Tru
         ).encode()
 
     @staticmethod
+    @decoding("The board's model")
     def decode(raw: bytes, frozen: bytes = b"") -> "Model":
         """`frozen` is an extractor's weights, which a description has no room for."""
         description = wire.Description.decode(raw)
@@ -201,7 +203,7 @@ def parse_settings(assignments: Sequence[str]) -> dict[str, Any]:
             raise InputError(f"'{assignment}' is not of the form KEY=VALUE.")
         try:
             settings[key.strip()] = tomllib.loads(f"value = {value}")["value"]
-        except tomllib.TOMLDecodeError:
+        except files.NOT_TOML:
             settings[key.strip()] = value.strip()
     return settings
 

@@ -2,16 +2,16 @@
 
 import io
 import json
-import zipfile
-import zlib
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
+import msgspec
 import numpy as np
 
 from tuiconsole.boards.state import State
 from tuiconsole.boards.views import Weights
+from tuiconsole.data.npz import read_arrays
 from tuiconsole.errors import InputError
 
 FORMAT = 1
@@ -20,6 +20,24 @@ _PIECES = ("description", "origins", "numbers", "private")
 
 class DamagedError(InputError):
     pass
+
+
+class _Pieces(msgspec.Struct):
+    """The names of the arrays that hold a board's state."""
+
+    generation: Annotated[int, msgspec.Meta(ge=0, lt=2**32)]
+    description: str
+    origins: str
+    numbers: str
+    private: str
+    momentum: str
+
+
+class _Index(msgspec.Struct):
+    round: Annotated[int, msgspec.Meta(ge=0)]
+    boards: dict[str, _Pieces]
+    notes: dict[str, Any]
+    others: dict[str, str]
 
 
 @dataclass
@@ -59,22 +77,23 @@ class Checkpoint:
     @staticmethod
     def read(path: Path) -> "Checkpoint":
         try:
-            with np.load(path) as archive:
-                index = json.loads(archive["index"].item())
-                require_format(path, index["format"], FORMAT)
-                weights = archive["weights"]
-                pieces = {name: archive[name].tobytes() for name in archive.files}
-            boards = index["boards"]
+            arrays = read_arrays(path)
+            table = json.loads(arrays["index"].tobytes())
+            require_format(path, table["format"], FORMAT)
+            index, weights = msgspec.convert(table, _Index), arrays["weights"]
+            pieces = {name: array.tobytes() for name, array in arrays.items()}
             states = {
-                board: State(generation=at["generation"], **{p: pieces[at[p]] for p in _PIECES})
-                for board, at in boards.items()
+                board: State(
+                    generation=at.generation, **{p: pieces[getattr(at, p)] for p in _PIECES}
+                )
+                for board, at in index.boards.items()
             }
-            momentum = {board: pieces[at["momentum"]] for board, at in boards.items()}
-            others = {
-                n: np.frombuffer(pieces[at], weights.dtype) for n, at in index["others"].items()
-            }
-            return Checkpoint(index["round"], weights, states, momentum, index["notes"], others)
-        except (ValueError, KeyError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+            if not all(state.is_well_formed for state in states.values()):
+                raise ValueError("a state is malformed")
+            momentum = {board: pieces[at.momentum] for board, at in index.boards.items()}
+            others = {n: np.frombuffer(pieces[at], weights.dtype) for n, at in index.others.items()}
+            return Checkpoint(index.round, weights, states, momentum, index.notes, others)
+        except (ValueError, KeyError, TypeError, RecursionError) as error:
             raise DamagedError(f"{path} is damaged, or is not a checkpoint.") from error
 
 

@@ -1,8 +1,6 @@
 """A run's model as it was after one round."""
 
 import asyncio
-import zipfile
-import zlib
 from collections.abc import Awaitable, Callable
 from functools import cached_property
 from typing import NamedTuple, TypeVar
@@ -13,6 +11,7 @@ from tuiconsole.boards.board import Board
 from tuiconsole.boards.fleet import Fleet
 from tuiconsole.boards.state import State
 from tuiconsole.boards.views import Heatmap, Weights
+from tuiconsole.data.npz import read_arrays
 from tuiconsole.errors import InputError
 from tuiconsole.runs.checkpoint import Checkpoint
 from tuiconsole.runs.history import History
@@ -92,11 +91,7 @@ class Snapshot:
 
     def _read_weights(self) -> Weights:
         if self.checkpoint is None:
-            try:
-                with np.load(self.history.run.folder / "weights.npz") as archive:
-                    return np.ravel(archive[self.board])
-            except (EOFError, zipfile.BadZipFile, zlib.error) as error:
-                raise ValueError("weights.npz is not whole") from error
+            return np.ravel(read_arrays(self.history.run.folder / "weights.npz")[self.board])
         if not self.model.has_ledger:
             return np.frombuffer(self.state.numbers, self.model.weight_type)
         if self.state.numbers == self.checkpoint.states[self._leader].numbers:

@@ -5,7 +5,6 @@ import math
 import textwrap
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile
 
 import msgspec
 import numpy as np
@@ -14,6 +13,7 @@ from numpy.typing import NDArray
 
 from tuiconsole.boards.streams import fits
 from tuiconsole.data.examples import read_examples, shape_text
+from tuiconsole.data.npz import read_arrays
 from tuiconsole.errors import InputError
 from tuiconsole.home import SHIPPED
 from tuiconsole.profiles import files
@@ -91,10 +91,9 @@ def _read_weights(run: Path, model: Model) -> tuple[str, NDArray[np.float64]]:
     if not path.is_file():
         raise InputError(f"The run in {run} did not finish: it has no weights.npz.")
     try:
-        with path.open("rb") as file, np.lib.npyio.NpzFile(file) as archive:
-            board, *_ = archive
-            weights = np.asarray(archive[board], np.float64)
-    except (BadZipFile, EOFError, ValueError) as error:
+        (board, kept), *_ = read_arrays(path).items()
+        weights = np.asarray(kept, np.float64)
+    except ValueError as error:
         raise InputError(f"{path} is damaged.") from error
     count = sum((s.fan_in + 1) * s.gives[2] for s in model.layers if s.kind != "pool")
     if weights.shape != (count,) or not np.isfinite(weights).all():

@@ -1,12 +1,16 @@
 """Records: little-endian fields in order, with a 16-bit length before bytes and text."""
 
 import struct
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cache
 from typing import Annotated, Any, Self, get_args, get_type_hints
 
 import msgspec
+
+from tuiconsole.errors import TuiconsoleError
 
 U8 = Annotated[int, "B"]
 U16 = Annotated[int, "H"]
@@ -17,8 +21,17 @@ F32 = Annotated[float, "f"]
 _LENGTH = struct.Struct("<H")
 
 
-class MalformedError(ValueError):
+class MalformedError(TuiconsoleError, ValueError):
     """The bytes are not the record that they should be."""
+
+
+@contextmanager
+def decoding(what: str) -> Iterator[None]:
+    """For bytes from outside, whose sizes may not add up and whose numbers may name nothing."""
+    try:
+        yield
+    except (struct.error, ValueError, IndexError) as error:
+        raise MalformedError(f"{what} is malformed, or from a newer firmware: {error}.") from error
 
 
 @dataclass(frozen=True)
