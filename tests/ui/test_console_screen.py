@@ -70,11 +70,16 @@ async def test_help_lists_every_command(size: tuple[int, int]) -> None:
         await operator.sees("─ Help", "validate")
         operator.app.animation_level, seen = "none", operator.screen
         page = operator.app.screen.query_one("Page")
+
+        def in_page() -> list[str]:
+            left, top, right, bottom = page.content_region.corners
+            return [line[left : right - 1] for line in operator.screen.split("\n")[top:bottom]]
+
         while "Quit" not in operator.screen:
-            top = page.children[0].region.y
+            before = in_page()
             operator.press("space")
-            await operator.until(lambda top=top: page.children[0].region.y != top)
-            seen += page + operator.screen
+            await operator.until(lambda before=before: in_page() != before)
+            seen += operator.screen + operator.screen
         wanted = ("CMD_SHARE_WEIGHTS", "Mark all", "Quit", *(c.name for c in COMMANDS))
         assert [text for text in wanted if text not in seen] == []
         operator.press("escape")
