@@ -76,10 +76,10 @@ async def test_help_lists_every_command(size: tuple[int, int]) -> None:
             return [line[left : right - 1] for line in operator.screen.split("\n")[top:bottom]]
 
         while "Quit" not in operator.screen:
-            before = in_page()
+            before, seen = in_page(), seen + operator.screen
             operator.press("space")
             await operator.until(lambda before=before: in_page() != before)
-            seen += operator.screen + operator.screen
+        seen += operator.screen
         wanted = ("CMD_SHARE_WEIGHTS", "Mark all", "Quit", *(c.name for c in COMMANDS))
         assert [text for text in wanted if text not in seen] == []
         operator.press("escape")
