@@ -2,11 +2,14 @@
 
 import os
 import secrets
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import platformdirs
+
+from tuiconsole import system
 
 DRAFT = ".draft"
 _PACKAGE = Path(__file__).parent
@@ -23,15 +26,16 @@ def write_whole(path: Path, content: bytes, mode: int = 0o600) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}{DRAFT}")
     try:
-        try:
+        if sys.platform == "linux":
             # Where a file can be written before it has a name, not even a draft is ever half done.
-            descriptor = os.open(path.parent, os.O_TMPFILE | os.O_WRONLY, mode)
-            with _written(descriptor, content):
-                os.link(f"/proc/self/fd/{descriptor}", draft, src_dir_fd=descriptor)
-        except (AttributeError, OSError):
+            with suppress(OSError):
+                descriptor = os.open(path.parent, os.O_TMPFILE | os.O_WRONLY, mode)
+                with _written(descriptor, content):
+                    os.link(f"/proc/self/fd/{descriptor}", draft, src_dir_fd=descriptor)
+        if not draft.exists():
             with _written(os.open(draft, os.O_CREAT | os.O_EXCL | os.O_WRONLY, mode), content):
                 pass
-        draft.replace(path)
+        system.replace(draft, path)
     finally:
         draft.unlink(missing_ok=True)
 

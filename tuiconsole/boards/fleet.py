@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable, Iterator
 from typing import Self
 
+from tuiconsole import system
 from tuiconsole.boards import keyring, keys, watching
 from tuiconsole.boards.board import Board
 from tuiconsole.boards.connection import SilentError
@@ -115,6 +116,8 @@ class Fleet:
         ids: int | None = None,
     ) -> list[Board]:
         """Starts simulated or emulated boards, whose wearers move `pace` times faster than life."""
+        if count and system.WINDOWS:
+            raise system.needs_posix("Simulated and emulated boards")
         if emulated and loss:
             raise InputError("An emulated board's UART loses nothing; leave out --sim-loss.")
         usual = profiles.EMULATED_BY_DEFAULT if emulated else profiles.SIMULATED_BY_DEFAULT

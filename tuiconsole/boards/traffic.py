@@ -17,6 +17,8 @@ class Traffic:
         self._measured: dict[tuple[str, bool], tuple[float, float]] = {}
 
     def transferred(self, link: Link, to_board: bool, size: int, seconds: float) -> None:
+        if not seconds:  # Windows' clock moves in steps of 16 ms
+            return
         earlier_size, earlier_seconds = self._measured.get((link.kind, to_board), (0, 0))
         self._measured[link.kind, to_board] = (
             _MEMORY * earlier_size + size,

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import msgspec
 
+from tuiconsole import system
 from tuiconsole.build import failures, process
 from tuiconsole.build.failures import BuildError
 from tuiconsole.build.report import Report, Usage
@@ -84,7 +85,7 @@ async def _run(space: Workspace, port: str, on_line: OnLine, on_progress: OnProg
 
         async def end_if_offline() -> bool:
             if offline := not await process.registry_answers(variables):
-                process.end(running)
+                system.kill_with_children(running)
             return offline
 
         try:

@@ -4,10 +4,11 @@ import asyncio
 import os
 import re
 import shlex
-import signal
 import sys
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
+
+from tuiconsole import system
 
 # Words that go before every command here. The tests use it to shut the network off.
 PREFIX_VARIABLE = "TUICONSOLE_PLATFORMIO_PREFIX"
@@ -45,13 +46,8 @@ async def python(
     try:
         yield process
     finally:
-        end(process)
+        system.kill_with_children(process)
         await process.communicate()
-
-
-def end(process: asyncio.subprocess.Process) -> None:
-    with suppress(ProcessLookupError, PermissionError):
-        os.killpg(process.pid, signal.SIGKILL)
 
 
 async def lines(process: asyncio.subprocess.Process) -> AsyncIterator[str]:

@@ -1,7 +1,6 @@
 """A profile's own copy of the firmware project, so that nothing is written among shipped files."""
 
 import asyncio
-import fcntl
 import hashlib
 import json
 import os
@@ -14,6 +13,7 @@ from pathlib import Path
 import msgspec
 import platformio
 
+from tuiconsole import system
 from tuiconsole.errors import InputError
 from tuiconsole.home import SHIPPED, home, write_whole
 from tuiconsole.profiles.boards import Profile
@@ -56,15 +56,13 @@ class Workspace:
     async def held(self, on_wait: Callable[[], None]) -> AsyncIterator[None]:
         """Keeps other consoles out. The system frees the lock however this one ends."""
         self.folder.mkdir(parents=True, exist_ok=True)
-        with (self.folder / "lock").open("w") as lock:
-            while True:
-                try:
-                    fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                    break
-                except BlockingIOError:
-                    on_wait()
-                    await asyncio.sleep(_LOCK_POLL_SECONDS)
+        while (lock := system.lock(self.folder / "lock")) is None:
+            on_wait()
+            await asyncio.sleep(_LOCK_POLL_SECONDS)
+        try:
             yield
+        finally:
+            os.close(lock)
 
     def prepare(self) -> None:
         for name, path in _tree(self.project).items():

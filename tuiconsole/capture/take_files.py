@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
+from tuiconsole import system
 from tuiconsole.capture.source import Rows
 from tuiconsole.data.columns import TIME, quantity_of
 from tuiconsole.data.folder import read_recordings
@@ -31,6 +32,8 @@ def check_labels(labels: Sequence[str]) -> None:
         if unfit := next((sign for sign in label if sign in _NOT_IN_A_LABEL), ""):
             raise InputError(f"The label {label!r} cannot name a file, as it holds {unfit}")
         path = Path(f"{label}.1.csv")
+        if system.names_a_device(path.name):
+            raise InputError(f"The label {label!r} cannot name a file, as it names a device.")
         unreadable = has_control(label) or is_system(path) or name_of(path) != label
         if unreadable or len(label.encode()) > _LONGEST_LABEL_BYTES:
             raise InputError(f"The label {label!r} would not read back from a file's name.")

@@ -1,16 +1,15 @@
 """Checks what the console needs of this computer, and says how to mend what is missing."""
 
 import asyncio
-import grp
 import os
 import shutil
 import subprocess
 import sys
-from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
 from typing import NamedTuple
 
+from tuiconsole import system
 from tuiconsole.build.failures import INSTALL_COMPILER
 from tuiconsole.build.workspace import COMPILER
 from tuiconsole.cli.output import Json, emit
@@ -51,13 +50,10 @@ def doctor(*, json: Json = False) -> None:
 def _ports() -> list[Check]:
     checks = []
     for port in find_ports():
-        if os.access(port.device, os.R_OK | os.W_OK):
+        if system.WINDOWS or os.access(port.device, os.R_OK | os.W_OK):
             checks.append(Check("ports", f"{port.device} ({port.usb_id}) can be used"))
             continue
-        group = "dialout"
-        with suppress(OSError, KeyError):
-            if owner := Path(port.device).stat().st_gid:
-                group = grp.getgrgid(owner).gr_name
+        group = system.group_of(Path(port.device)) or "dialout"
         mend = f"sudo usermod -aG {group} $USER, then log in again"
         checks.append(Check("ports", f"no permission to use {port.device}", mend))
     mend = "plug it in, with a cable that carries data"
@@ -101,7 +97,8 @@ def _qemu() -> Check:
 
 
 def _terminal() -> Check:
-    kind, (columns, rows) = os.environ.get("TERM", ""), shutil.get_terminal_size()
+    kind = os.environ.get("TERM", "Windows" if system.WINDOWS else "")
+    columns, rows = shutil.get_terminal_size()
     found, mend = f"{kind}, {columns} x {rows}", ""
     if not sys.stdout.isatty():
         found, mend = "the output is not a terminal", "run it in one (over SSH, with ssh -t)"
@@ -117,7 +114,7 @@ def _terminal() -> Check:
 def _ask(program: str, option: str) -> str:
     """The first line of its answer, or nothing if it does not run."""
     try:
-        answer = subprocess.run([program, option], capture_output=True, text=True, timeout=10)
+        answer = subprocess.run([program, option], capture_output=True, timeout=10)
     except (OSError, subprocess.TimeoutExpired):
         return ""
-    return answer.stdout.partition("\n")[0]
+    return os.fsdecode(answer.stdout).partition("\n")[0].rstrip()

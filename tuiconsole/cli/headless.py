@@ -10,6 +10,7 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter
 
+from tuiconsole import system
 from tuiconsole.boards.bench import bench as measure
 from tuiconsole.boards.fleet import Fleet
 from tuiconsole.cli.output import BoardOptions, Json, emit, tell
@@ -120,7 +121,7 @@ def run_until_signal(work: Coroutine[Any, Any, None], outlives_terminal: bool = 
     async def guarded() -> None:
         task, terminal = asyncio.ensure_future(work), Terminal()
         if signal.getsignal(signal.SIGTERM) != signal.SIG_IGN:
-            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, task.cancel)
+            system.on_terminate(task.cancel)
 
         async def after_hang_up() -> None:
             await terminal.gone.wait()

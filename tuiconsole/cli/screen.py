@@ -1,7 +1,6 @@
 """Commands that open the console."""
 
 import asyncio
-import signal
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from tuiconsole import system
 from tuiconsole.boards.fleet import Fleet
 from tuiconsole.boards.log_file import LogFile
 from tuiconsole.cli.output import BoardOptions
@@ -56,5 +56,5 @@ async def _open(boards: Boards, log: Path | None, look: Look, demo: bool) -> Non
             runner = await run_console(fleet, boards, terminal.gone, demo=demo, look=look)
             if terminal.gone.is_set():
                 terminal.let_go()
-                asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, runner.cancel_all)
+                system.on_terminate(runner.cancel_all)
                 await runner.carry_on()

@@ -18,6 +18,9 @@ class Terminal:
         self.gone = asyncio.Event()
         self._loop = asyncio.get_running_loop()
         self._descriptors = [descriptor for descriptor in (0, 1, 2) if os.isatty(descriptor)]
+        self.ignores_hang_up = False
+        if sys.platform == "win32":  # where a process ends with its window
+            return
         self.ignores_hang_up = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN  # as under nohup
         self._loop.add_signal_handler(signal.SIGHUP, self.gone.set)
         # Nobody reads standard error either when it is a pipe to an SSH client that has gone.
@@ -46,6 +49,8 @@ class Terminal:
             self._loop.call_soon_threadsafe(self.gone.set)
 
     def _watch(self) -> None:
+        if sys.platform == "win32":
+            return
         poller = select.poll()
         poller.register(self._descriptors[-1], 0)
         # macOS cannot poll a terminal, and answers POLLNVAL; there a failed write tells.

@@ -65,5 +65,5 @@ def describe_examples(overview: Overview) -> str:
 def _counts(examples: Examples) -> dict[str, int]:
     if examples.y is None:
         return {}
-    counts = np.bincount(examples.y, minlength=len(examples.labels))
+    counts = np.bincount(examples.y.astype(np.intp), minlength=len(examples.labels))
     return dict(zip(examples.labels, counts.tolist(), strict=True))

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Protocol
 
 from numpy.typing import NDArray
 
+from tuiconsole import system
 from tuiconsole.errors import InputError
 
 
@@ -40,6 +41,8 @@ class Switchboard(Protocol):
 
 
 def require_flower() -> None:
+    if system.WINDOWS:
+        raise system.needs_posix("Hubs and sites")
     if find_spec("flwr") is None:
         raise InputError(
             "hubs and sites need Flower, which is an optional extra: "

@@ -186,7 +186,8 @@ def _is_skewed(data: Lesson | None, hands: list[Hand], labels: tuple[str, ...]) 
     """By how much of a hand would have to change for it to have the common mix of labels."""
     if data is None or data.y is None:
         return False
-    common = np.bincount(data.y, minlength=len(labels)) / len(data.y)
-    mixes = [np.bincount(data.y[hand], minlength=len(common)) / len(hand) for hand in hands]
+    y = data.y.astype(np.intp)  # bincount takes nothing wider
+    common = np.bincount(y, minlength=len(labels)) / len(y)
+    mixes = [np.bincount(y[hand], minlength=len(common)) / len(hand) for hand in hands]
     # A site that lacks a label is skewed, whatever its boards have among them.
     return bool(np.abs(mixes - common).sum(axis=1).mean() / 2 > _SKEWED or not common.all())

@@ -110,7 +110,7 @@ def _in_name_order(examples: Examples) -> list[int]:
 def _normal(examples: Examples, model: Model, path: Path) -> str:
     if model.labels:
         return model.labels[0]
-    counts = np.bincount(np.asarray(examples.y))
+    counts = np.bincount(np.asarray(examples.y, np.intp))
     if counts.max() < _CLEAR_MAJORITY * counts.sum():
         raise InputError(
             f"No label in {path} is clearly the commonest. Name the normal one in the model, "

@@ -3,6 +3,7 @@
 import asyncio
 import math
 import os
+import select
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -141,10 +142,13 @@ class ThreadedPort(OpenPort):
     def _read_until_stopped(self) -> None:
         try:
             while not self._stopped:
-                if data := self.port.read(max(1, self.port.in_waiting)):
+                if data := self._read():
                     self._post(data)
         except (OSError, ValueError):
             self._post(None)
+
+    def _read(self) -> bytes:
+        return self.port.read(max(1, self.port.in_waiting))
 
     def _post(self, data: bytes | None) -> None:
         with suppress(RuntimeError):  # the loop has closed
@@ -157,3 +161,15 @@ class ThreadedPort(OpenPort):
             self.on_lost(_GONE)
         else:
             self.on_data(data)
+
+
+class ThreadedSocket(ThreadedPort):
+    """pyserial says that one byte waits on a socket, however many do."""
+
+    def _start(self) -> None:
+        self._patience, self.port.timeout = self.port.timeout, 0
+        super()._start()
+
+    def _read(self) -> bytes:
+        select.select([self.port], [], [], self._patience)
+        return self.port.read(_BLOCK)

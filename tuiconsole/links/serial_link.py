@@ -3,7 +3,6 @@
 import asyncio
 import errno
 import os
-import sys
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
@@ -12,9 +11,10 @@ from typing import Literal
 import serial
 from serial.tools import list_ports
 
+from tuiconsole import system
 from tuiconsole.errors import InputError, LinkError
 from tuiconsole.links.link import Link
-from tuiconsole.links.open_port import OpenPort, ThreadedPort, WatchedPort
+from tuiconsole.links.open_port import OpenPort, ThreadedPort, ThreadedSocket, WatchedPort
 from tuiconsole.links.port_holders import bar_others, holders
 
 _READ_SECONDS = 0.1
@@ -25,6 +25,8 @@ _ABSENT = {
 }
 _TAKEN = (errno.EBUSY, errno.EAGAIN)
 _NO_LINES = (errno.EINVAL, errno.ENOTTY)  # as on a pseudo-terminal
+# For a COM port, pyserial keeps only the words. Access is denied when another program has it.
+_BY_WORDS = {"FileNotFoundError(": errno.ENOENT, "PermissionError(": errno.EBUSY}
 
 
 class AbsentPortError(LinkError):
@@ -64,11 +66,13 @@ class SerialLink:
     @property
     def device(self) -> str:
         """The port as `find_ports` names it, even if the address is a link to it."""
-        return os.path.realpath(self.address) if self._is_posix_device else self.address
+        if "://" in self.address:
+            return self.address
+        return self.address.upper() if system.WINDOWS else os.path.realpath(self.address)
 
     @property
     def _is_posix_device(self) -> bool:
-        return "://" not in self.address and sys.platform != "win32"
+        return "://" not in self.address and not system.WINDOWS
 
     def moved_to(self, address: str) -> "SerialLink":
         return SerialLink(address, self.baud, **self.lines)
@@ -81,8 +85,9 @@ class SerialLink:
                 on_data(b"".join(self._missed))
             return
         await self._close_parked()
-        plain = self._is_posix_device or self.address.startswith("socket://")
-        served = WatchedPort if plain and sys.platform != "win32" else ThreadedPort
+        served: type[OpenPort] = WatchedPort if self._is_posix_device else ThreadedPort
+        if self.address.startswith("socket://"):
+            served = ThreadedSocket if system.WINDOWS else WatchedPort
         self._open = served(await asyncio.to_thread(self._open_port), on_data, on_lost)
 
     def write(self, data: bytes) -> None:
@@ -195,4 +200,5 @@ def _checked(baud: int) -> int:
 
 def _number_of(error: BaseException) -> int:
     """pyserial keeps the number of a socket's error only in the exception that it replaced."""
-    return getattr(error, "errno", 0) or getattr(error.__context__, "errno", 0) or 0
+    worded = next((number for words, number in _BY_WORDS.items() if words in str(error)), 0)
+    return getattr(error, "errno", 0) or getattr(error.__context__, "errno", 0) or worded

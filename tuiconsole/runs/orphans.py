@@ -1,16 +1,16 @@
 """Jobs that carry on after their terminal has gone, and how a later console takes one over."""
 
 import asyncio
-import fcntl
 import json
+import math
 import os
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from tuiconsole import system
 from tuiconsole.home import home, write_whole
-from tuiconsole.runs.locks import is_locked
 from tuiconsole.runs.record import HELD, WANTED
 
 _LOOK_SECONDS = 0.1
@@ -33,7 +33,7 @@ class Orphan:
         try:
             if wanted:
                 wanted.touch()
-            while is_locked(self.lock):
+            while system.is_locked(self.lock):
                 await asyncio.sleep(_LOOK_SECONDS)
         finally:
             if wanted:
@@ -44,7 +44,7 @@ def orphans() -> list[Orphan]:
     found = []
     for notice in sorted((home() / "jobs").glob("[0-9]*.json")):
         with suppress(OSError, ValueError, KeyError):
-            if is_locked(lock := notice.with_suffix(".lock")):
+            if system.is_locked(lock := notice.with_suffix(".lock")):
                 told = json.loads(notice.read_bytes())
                 found.append(Orphan(lock, told["doing"], told["run"] and Path(told["run"])))
             else:
@@ -58,7 +58,7 @@ async def announce(doing: Callable[[], str]) -> None:
     lock, told = home() / "jobs" / f"{os.getpid()}.lock", b""
     with suppress(OSError):  # the job matters more than its notice
         lock.parent.mkdir(parents=True, exist_ok=True)
-        fcntl.flock(os.open(lock, os.O_CREAT | os.O_RDWR, 0o600), fcntl.LOCK_EX)
+        system.lock(lock, math.inf)
         while True:
             run = next((str(folder.resolve()) for folder in HELD), None)
             if (now := json.dumps({"doing": doing(), "run": run}).encode()) != told:

@@ -1,6 +1,5 @@
 """A run's folder: settings, a line of metrics a round, a log, checkpoints, and the result."""
 
-import fcntl
 import io
 import json
 import os
@@ -14,18 +13,18 @@ from typing import Any, Self
 
 import numpy as np
 
+from tuiconsole import system
 from tuiconsole.boards.log import Line, Log, harmless
 from tuiconsole.boards.views import Weights
 from tuiconsole.errors import InputError, TuiconsoleError
 from tuiconsole.home import DRAFT, append_whole, home, write_whole
 from tuiconsole.runs import thinning
 from tuiconsole.runs.checkpoint import Checkpoint, DamagedError, require_format
-from tuiconsole.runs.locks import is_locked, try_lock
 
 FORMAT = 1
 WANTED = ".wanted"  # a file by which another console asks for a run
 HELD: set[Path] = set()  # the runs that this process is running
-_LOCK_TRIES = 10
+_LOCK_SECONDS = 0.1
 
 
 class Run:
@@ -50,26 +49,23 @@ class Run:
         return cls(folder, heading | dict(settings))
 
     def __enter__(self) -> Self:
-        self._lock = os.open(self.folder, os.O_RDONLY)
         # Someone who asks whether it is running holds the lock for an instant.
-        for _ in range(_LOCK_TRIES):
-            if try_lock(self._lock, fcntl.LOCK_EX):
-                HELD.add(self.folder)
-                (self.folder / WANTED).unlink(missing_ok=True)
-                return self
-            time.sleep(0.01)
-        os.close(self._lock)
-        raise TuiconsoleError(f"Run {self.folder.name} is still running.")
+        if (lock := system.lock(self.folder, _LOCK_SECONDS)) is None:
+            raise TuiconsoleError(f"Run {self.folder.name} is still running.")
+        self._lock = lock
+        HELD.add(self.folder)
+        (self.folder / WANTED).unlink(missing_ok=True)
+        return self
 
     def __exit__(self, *_: object) -> None:
         HELD.discard(self.folder)
+        os.close(self._lock)
         if self._is_new and not (self.folder / "settings.json").exists():
             shutil.rmtree(self.folder, ignore_errors=True)
-        os.close(self._lock)
 
     @property
     def running(self) -> bool:
-        return is_locked(self.folder)
+        return system.is_locked(self.folder)
 
     @property
     def wanted(self) -> bool:
@@ -113,7 +109,8 @@ class Run:
                 self.change_settings()
         kept, best = self.checkpoints(), self.best_round() if self._merits else None
         for done in thinning.spare(list(kept), self.settings["rounds"], best):
-            kept[done].unlink()
+            with suppress(PermissionError):  # Windows keeps it while it is read, so until next time
+                kept[done].unlink()
 
     def rewind(self, note: Callable[[str], None]) -> Checkpoint:
         """The last checkpoint that is whole. Removes the metrics that were written after it."""
@@ -123,7 +120,7 @@ class Run:
                 break
             except DamagedError as error:
                 note(f"{error} It is set aside.")
-                path.rename(path.with_suffix(".damaged"))
+                system.replace(path, path.with_suffix(".damaged"))
         else:
             raise InputError(f"Run {self.folder.name} has no checkpoint to go on from.")
         metrics = [line for line in self.metrics() if line["round"] <= checkpoint.round]

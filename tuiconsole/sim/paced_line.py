@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 
+from tuiconsole import system
 from tuiconsole.errors import LinkError
 from tuiconsole.profiles.boards import Profile
 from tuiconsole.sim.process import UNNAMED, SimulatedBoard
@@ -46,7 +47,7 @@ class PacedLine:
 
     async def open(self, on_data: Callable[[bytes], None], on_lost: Callable[[str], None]) -> None:
         self._loop, self._on_data = asyncio.get_running_loop(), on_data
-        self._port = os.open(self.address, os.O_RDWR | os.O_NOCTTY)
+        self._port = system.open_pty(self.address)
 
     async def close(self) -> None:
         if self._on_data:

@@ -2,15 +2,14 @@
 
 import asyncio
 import os
-import resource
 import socket
 import subprocess
 import tempfile
-import tty
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from tuiconsole import system
 from tuiconsole.errors import TuiconsoleError
 from tuiconsole.profiles.boards import Profile
 from tuiconsole.sim.tether import Record, record, tell
@@ -18,21 +17,13 @@ from tuiconsole.sim.tether import Record, record, tell
 ID_PREFIX = 0x51B0A2D0 << 32
 # As `storage`: a file without a name, of which nothing is left however the console ends.
 UNNAMED = Path("/dev/fd")
-_FILES = 2048
+_FILES = 2048  # a board takes eight
+_TETHER_BYTES = 1 << 17  # macOS would hold 8 kB
 
 
 def program() -> Path:
     built = Path(__file__).with_name("tuiconsole-board")
     return Path(os.environ.get("TUICONSOLE_SIM_PROGRAM") or built)
-
-
-def _allow_more_files() -> None:
-    """A board takes eight descriptors, and macOS allows 256 unless asked."""
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    if 0 <= soft < _FILES:
-        resource.setrlimit(
-            resource.RLIMIT_NOFILE, (_FILES if hard < 0 else min(_FILES, hard), hard)
-        )
 
 
 @dataclass
@@ -50,15 +41,14 @@ class SimulatedBoard:
     def __post_init__(self) -> None:
         self.powered = False
         self.power_listeners: list[Callable[[], None]] = []
-        _allow_more_files()
+        system.allow_open_files(_FILES)
         self._kept: list[int] = []
         if self.storage == UNNAMED:
             with tempfile.TemporaryFile() as flash:
                 self._kept.append(os.dup(flash.fileno()))
             self.storage = UNNAMED / str(self._kept[0])
         # Holding the board's end keeps the port's name across restarts.
-        self._board_end, console_end = os.openpty()
-        self.port = os.ttyname(console_end)
+        self._board_end, console_end, self.port = system.new_pty()
         try:
             self.power_on()
         finally:
@@ -81,10 +71,11 @@ class SimulatedBoard:
         command = self.command()
         # The board exits when this socket closes, however the console ends.
         self.tether, far_end = socket.socketpair()
+        self.tether.setblocking(False)  # macOS ignores MSG_DONTWAIT when sending
+        self.tether.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _TETHER_BYTES)
         # The board holds the console's end open, or its own would hang up between connections.
-        console_end = os.open(self.port, os.O_RDWR | os.O_NOCTTY)
+        console_end = system.open_pty(self.port)
         try:
-            tty.setraw(console_end)
             with far_end:
                 self.process = subprocess.Popen(
                     command,

@@ -36,4 +36,4 @@ def take_records(buffer: bytearray) -> Iterator[tuple[Record, bytes]]:
 def tell(tether: socket.socket, records: bytes) -> None:
     """Never waits or fails: a board that is stopped or dead just does not hear."""
     with suppress(OSError):
-        tether.send(records, socket.MSG_DONTWAIT)
+        tether.send(records)

@@ -5,7 +5,6 @@ The other screens are imported when they are opened, so that the first frame nee
 
 import asyncio
 import gc
-import signal
 from functools import partial
 from typing import ClassVar
 
@@ -14,6 +13,7 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Horizontal, Vertical
 
+from tuiconsole import system
 from tuiconsole.boards.fleet import Fleet
 from tuiconsole.boards.log import harmless
 from tuiconsole.commands import upkeep
@@ -296,7 +296,7 @@ async def run_console(
         app.is_orphaned = not demo
         app.exit()
 
-    asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, app.exit)
+    system.on_terminate(app.exit)
     leaving = asyncio.create_task(leave())
     await app.run_async()
     leaving.cancel()

@@ -1,7 +1,7 @@
 """The hub's certificate, and the keys of the sites that it lets in."""
 
-import fcntl
 import hashlib
+import math
 import os
 from datetime import UTC, datetime
 from ipaddress import ip_address
@@ -20,6 +20,7 @@ from cryptography.hazmat.primitives.serialization import (
     load_ssh_private_key,
 )
 
+from tuiconsole import system
 from tuiconsole.errors import InputError
 from tuiconsole.federation.flower import LOOPBACK
 from tuiconsole.home import home, write_whole
@@ -80,10 +81,13 @@ def _new_identity() -> bytes:
 def identity() -> Path:
     """The file with the hub's key, its certificate and its authority's, made on first use."""
     path = _folder() / "identity.pem"
-    with path.with_name("lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    lock = system.lock(path.with_name("lock"), math.inf)
+    assert lock is not None
+    try:
         if not path.exists():
             write_whole(path, _new_identity())
+    finally:
+        os.close(lock)
     return path
 
 

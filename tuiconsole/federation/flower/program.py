@@ -69,7 +69,7 @@ async def running(name: str, options: list[str], files: dict[str, str]) -> Async
     with TemporaryDirectory(prefix="tuiconsole-flower-") as scratch:
         options = [*options, "--isolation=process", f"--host={LOOPBACK}", f"--port={port}"]
         for option, content in {**files, "superexec-auth-secret-file": secret}.items():
-            Path(scratch, option).write_text(content)
+            Path(scratch, option).write_text(content, "utf-8")
             options.append(f"--{option}={Path(scratch, option)}")
         log = Path(scratch, "log")
         with log.open("wb") as output:

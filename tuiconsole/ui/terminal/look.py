@@ -47,7 +47,8 @@ def _colours(environment: Mapping[str, str], frugal: bool) -> Colours:
     term = environment.get("TERM", "")
     if environment.get("NO_COLOR") or term in _WITHOUT_COLOURS or term.endswith(("-m", "-mono")):
         return "none"
-    if environment.get("COLORTERM") in ("truecolor", "24bit") or term.endswith("-direct"):
+    direct = environment.get("COLORTERM") in ("truecolor", "24bit") or term.endswith("-direct")
+    if direct or (not term and "WT_SESSION" in environment):  # Windows Terminal sets no other
         return "256" if frugal else "truecolor"
     known = ("256", "kitty", "alacritty", "foot", "ghostty", "wezterm")
     return "256" if any(word in term for word in known) else "16"
