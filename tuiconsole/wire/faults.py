@@ -13,7 +13,7 @@ class Fault(IntEnum):
         return member
 
     NONE = 0, "no fault"
-    VERSION = 1, "the board speaks protocol version {a}, not {b}"
+    VERSION = 1, "the board speaks protocol version {a}, not {b}; `tuiconsole flash` updates it"
     NO_SESSION = 2, "the board has restarted"
     OUT_OF_ORDER = 3, "request {a} is missing"
     UNKNOWN_REQUEST = 4, "the firmware does not know request {a}"

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 from tuiconsole.wire.codec import F32, U8, U16, U32, U64, Record
 from tuiconsole.wire.faults import Fault
 
-VERSION = 1
+VERSION = 2
 REPLY_FLAG = 0x80
 FAILURE_CODE = 0xFF
 MAX_IN_FLIGHT = 16

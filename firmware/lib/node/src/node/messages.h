@@ -6,7 +6,7 @@
 
 namespace node {
 
-constexpr uint32_t kVersion = 1;
+constexpr uint32_t kVersion = 2;
 constexpr uint32_t kReplyFlag = 128;
 constexpr uint32_t kFailureCode = 255;
 constexpr uint32_t kMaxInFlight = 16;
@@ -594,7 +594,7 @@ inline bool repeatable(uint8_t code) {
 inline const char* fault_text(Fault fault) {
   switch (fault) {
     case Fault::kNone: return "no fault";
-    case Fault::kVersion: return "the board speaks protocol version {a}, not {b}";
+    case Fault::kVersion: return "the board speaks protocol version {a}, not {b}; `tuiconsole flash` updates it";
     case Fault::kNoSession: return "the board has restarted";
     case Fault::kOutOfOrder: return "request {a} is missing";
     case Fault::kUnknownRequest: return "the firmware does not know request {a}";

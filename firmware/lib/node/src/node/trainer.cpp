@@ -79,8 +79,8 @@ Failure Trainer::add_to_example(Bytes& data, bool as_bytes) {
   const size_t at = filled_ - 1;
   if (at >= size) return failure(Fault::kBadTransfer);
   const size_t count = lesser(size - at, data.size);
-  if (example.bytes != nullptr) {
-    if (!as_bytes) return failure(Fault::kWrongInput);
+  if (example.values == nullptr) {
+    if (!as_bytes || example.bytes == nullptr) return failure(Fault::kWrongInput);
     memcpy(example.bytes + at, data.data, count);
   } else if (as_bytes) {
     for (size_t i = 0; i < count; ++i) example.values[at + i] = data.data[i];
