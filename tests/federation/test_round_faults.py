@@ -296,3 +296,53 @@ async def test_a_slow_link_is_given_time_for_more_than_it_has_carried_yet(
     in_round(follower, 2, boards[1], lambda: asyncio.sleep(0.5))
     await train(boards, Plan(small_tifed(), write_images(tmp_path / "x.npz")), follower.watcher)
     assert not follower.left_out()
+
+
+def once_before(owner, name, act, when=lambda: True):
+    call = getattr(owner, name)
+
+    async def after_acting(*arguments):
+        if when():
+            setattr(owner, name, call)
+            await act()
+        return await call(*arguments)
+
+    setattr(owner, name, after_acting)
+
+
+@pytest.mark.parametrize("moment", ["weights", "weights_sha256", "persist", "validate"])
+async def test_a_restart_around_the_last_share_changes_no_weight(fleet, tmp_path, moment):
+    """`moment` is a call to the first board, before which a board restarts and reconnects."""
+    data, test = (write_recordings(tmp_path / name, 2, len(name)) for name in ("data", "tests"))
+    plan = Plan(tiny(), data, test, rounds=1, quorum=1)
+    a, b = boards = await fleet.add_simulated(2)
+    unbroken = await train(boards, plan)
+    for board in boards:
+        await board.install(tiny("posture-sgd"))
+    follower = Follower()
+
+    async def restart():
+        if moment == "weights":
+            await eventually(lambda: follower.control.rows[1].seconds)
+            return await reboot(fleet, b)
+        fleet.simulated[0].power_off()
+        fleet.simulated[0].power_on()
+        return None
+
+    once_before(a, moment, restart, lambda: a.trained)
+    result = await train(boards, plan, follower.watcher)
+    assert any("has restarted" in note for note in follower.notes)
+    assert set(await hashes(boards)) == {unbroken["boards"][0]["weights_sha256"]}
+    assert result["confusion"] == unbroken["confusion"]
+
+
+async def test_a_board_that_was_lost_in_a_share_is_not_busy_when_it_returns(fleet, tmp_path):
+    boards = a, b = await fleet.add_simulated(2)
+
+    async def lose_in_a_share():
+        await b.connection.ask(wire.StartShare(a.number, False, 200))
+        b.connection._exchange._lose("unplugged")
+
+    once_before(a, "holdings", lose_in_a_share, lambda: a.trained)
+    await train(boards, Plan(tiny(), write_recordings(tmp_path / "data", 2), rounds=1, quorum=1))
+    assert len(set(await hashes(boards))) == 1 and b.seen.status.shares > 1

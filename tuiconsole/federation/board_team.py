@@ -201,6 +201,8 @@ class BoardTeam(Team[Board]):
 
     async def put_back(self, member: Seated, state: State) -> None:
         self.roster.show(member, "catching up")
+        if member.adrift:
+            await member.peer.stop()  # it may still be waiting for the peer of a share
         await member.peer.load(state.encode())
         self.course.forget_buffer(member.seat)
         member.adrift = False

@@ -1,13 +1,13 @@
 """Rounds in which the boards merge among themselves, or not at all. A ledger always does so."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from tuiconsole.boards.board import Board
 from tuiconsole.boards.state import State
 from tuiconsole.boards.streams import Progress
 from tuiconsole.boards.views import Weights
-from tuiconsole.errors import TuiconsoleError
+from tuiconsole.errors import LinkError, TuiconsoleError
 from tuiconsole.federation import merge
 from tuiconsole.federation.board_team import BoardTeam, Seated
 from tuiconsole.federation.central import send_weights
@@ -15,11 +15,14 @@ from tuiconsole.federation.seating import read_momentum, read_state
 from tuiconsole.federation.share import share_all
 from tuiconsole.federation.team import Stages
 
+_MOST_LAPSES = 3
+
 
 class Pairwise(BoardTeam):
     """A member's state is from before the last share, and holds all that it has passed on."""
 
     _merged: Sequence[Seated] = ()
+    _saved: Collection[Seated] = ()  # whose flash holds the run's last model
 
     async def play(self, index: int, progress: Stages) -> list[Seated]:
         async def turn(member: Seated, progress: Progress) -> Weights:
@@ -43,6 +46,7 @@ class Pairwise(BoardTeam):
 
     async def agree(self, progress: Progress) -> list[Seated]:
         """Shares among those who are there, and again without any who go missing meanwhile."""
+        lapses = 0
         while True:
             members = self.roster.present
             if len(members) < self.roster.quorum:
@@ -54,18 +58,25 @@ class Pairwise(BoardTeam):
                 if len(boards) > 1:
                     await share_all(boards, progress, self.course.plan.share == "ble")
                 self.shared.replace((await boards[0].weights()).ravel())
-                return members
-            except TuiconsoleError:
-                if not (lost := [member for member in members if not member.peer.connected]):
-                    raise
-                for member in lost:
-                    self.roster.leave_out(member, member.peer.problem or "disconnected")
+                if set(members) <= set(self.roster.present):
+                    return members
+            except TuiconsoleError as error:
+                # A board that was lost may be back already, by its other link.
+                if set(members) <= set(self.roster.present):
+                    lapses += 1
+                    if lapses > _MOST_LAPSES or not isinstance(error, LinkError):
+                        raise
+                for member in members:
+                    if not member.peer.connected:
+                        self.roster.leave_out(member, member.peer.problem or "disconnected")
             finally:
                 for member in self.roster.present:
                     self.roster.show(member, "waiting")
 
     async def ready(self, member: Seated) -> None:
-        if member.adrift:
+        if member in self._saved:
+            member.adrift = False
+        elif member.adrift:
             await self.put_back(member, self.whole(member.state))
 
     async def state_of(self, member: Seated) -> tuple[State, bytes]:
@@ -97,12 +108,16 @@ class Pairwise(BoardTeam):
         self.roster.show(member, "saved")
 
     async def finish(self) -> dict[Board, bytes]:
-        returned = [m for m in self.roster.members if m.adrift and m.peer.connected]
-        if returned and self.course.plan.share != "off":
-            await self.roster.attend(self.ready)
-            await self.agree(lambda _: None)
+        async def save(member: Seated) -> str:
+            await self.leave_saved(member)
+            return await member.peer.weights_sha256()
 
-        await self.roster.attend(self.leave_saved)
+        # A board that is put back, however late, has yet to hear of the last share.
+        saved = await self.roster.attend(save)
+        while len(set(saved.values())) > 1 and self.course.plan.share != "off":
+            await self.agree(lambda _: None)
+            saved = await self.roster.attend(save)
+        self._saved = saved
         return {member.peer: self.whole(member.state).encode() for member in self._merged}
 
     def bytes_a_round(self) -> float:

@@ -68,7 +68,10 @@ class Roster(Generic[P]):
 
     @property
     def present(self) -> list[Member[P]]:
-        return [m for m in self.members if m.peer.connected and not m.adrift]
+        """A restart loses what was not saved, even if the link is back before anyone notices."""
+        return [
+            m for m in self.members if m.peer.connected and not m.adrift and m.boot == m.peer.boot
+        ]
 
     @property
     def quorum(self) -> int:

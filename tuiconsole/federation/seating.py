@@ -54,6 +54,7 @@ async def _pool_learning(boards: Sequence[Board]) -> None:
 async def restore(board: Board, checkpoint: Checkpoint, note: Note) -> None:
     if backup := await board.back_up():
         note(f"{board.name} goes back to the checkpoint; `restore {backup}` undoes that.")
+    await board.stop()
     await board.load(checkpoint.states[board.id].encode())
     await board.connection.stage(Part.MOMENTUM, checkpoint.momentum.get(board.id, b""))
 
