@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Callable, Iterator
 from typing import Self
 
-from tuiconsole import system
 from tuiconsole.boards import keyring, keys, watching
 from tuiconsole.boards.board import Board
 from tuiconsole.boards.connection import SilentError
@@ -22,12 +21,9 @@ from tuiconsole.links.serial_link import SerialLink, find_ports, kept_open
 from tuiconsole.profiles import boards as profiles
 from tuiconsole.profiles.boards import Profile
 from tuiconsole.profiles.models import load_model
-from tuiconsole.sim import emulator
-from tuiconsole.sim.air import Air
-from tuiconsole.sim.process import ID_PREFIX, UNNAMED, SimulatedBoard
+from tuiconsole.sim.process import ID_PREFIX
+from tuiconsole.sim.simulation import Simulation
 from tuiconsole.wire.messages import Mode
-
-MAX_SIMULATED = 128
 
 
 def _serial_link(port: str, profile: Profile | None, baud: int | None = None) -> SerialLink:
@@ -41,7 +37,8 @@ class Fleet:
     def __init__(self, simulated_ids: int = ID_PREFIX) -> None:
         self.simulated_ids = simulated_ids
         self.boards: list[Board] = []
-        self.simulated: list[SimulatedBoard] = []
+        self._simulation = Simulation()
+        self.simulated, self.air = self._simulation.processes, self._simulation.air
         self.listeners: list[Callable[[], None]] = []  # called when anything shown has changed
         self.log = Log()
         self.log.on_change = self.changed
@@ -50,10 +47,8 @@ class Fleet:
         self.layers = "all"  # the training mode that rounds use
         self.before_merge: dict[Board, bytes] = {}  # the states that `undo` brings back
         self.bluetooth = Bluetooth()
-        self.air = Air()
-        self.simulated_bluetooth = Bluetooth(self._simulated_backends)
+        self.simulated_bluetooth = Bluetooth(self._simulation.backends)
         self.bluetooth.on_change = self.simulated_bluetooth.on_change = self.changed
-        self._airing: asyncio.Task[None] | None = None
 
     async def __aenter__(self) -> Self:
         return self
@@ -62,11 +57,7 @@ class Fleet:
         try:
             await asyncio.gather(*(board.disconnect() for board in self.boards))
         finally:
-            if self._airing:
-                self._airing.cancel()
-                await asyncio.wait([self._airing])
-            for process in self.simulated:
-                process.close()
+            await self._simulation.close()
 
     def __iter__(self) -> Iterator[Board]:
         return iter(self.boards)
@@ -116,40 +107,16 @@ class Fleet:
         ids: int | None = None,
     ) -> list[Board]:
         """Starts simulated or emulated boards, whose wearers move `pace` times faster than life."""
-        if count and system.WINDOWS:
-            raise system.needs_posix("Simulated and emulated boards")
-        if emulated and loss:
-            raise InputError("An emulated board's UART loses nothing; leave out --sim-loss.")
         usual = profiles.EMULATED_BY_DEFAULT if emulated else profiles.SIMULATED_BY_DEFAULT
         profile = profile or profiles.load_profile(usual)
-        image = await emulator.image_for(profile) if emulated and not profile.text else None
-        first = len(self.simulated) + 1
-        if not 0 <= count <= MAX_SIMULATED + 1 - first:
-            raise InputError(f"The number of simulated boards must be 1 to {MAX_SIMULATED}.")
-        if not 0 <= loss <= 0.5:
-            raise InputError("The simulated loss must be 0 to 0.5.")
-        if profile.text:
-            raise InputError(
-                f"Profile {profile.name} is for other firmware, which is not simulated."
-            )
-        boards = []
-        for number in range(first, first + count):
-            setup = ((ids or self.simulated_ids) + number, profile, UNNAMED, pace, loss)
-            process = (
-                emulator.EmulatedBoard(*setup, image=image) if image else SimulatedBoard(*setup)
-            )
-            self.simulated.append(process)
-            self.air.attach(process)
-            board = self._new_board(
-                SerialLink(process.port), f"{'emu' if image else 'sim'}{number}"
-            )
+        ids, boards = ids or self.simulated_ids, []
+        for process in await self._simulation.start(count, profile, pace, loss, emulated, ids):
+            name = f"{'emu' if emulated else 'sim'}{self.simulated.index(process) + 1}"
+            board = self._new_board(SerialLink(process.port), name)
             board.connection.known_to_answer = True
             if process.radio:
                 board.links["ble"] = self._sealed_link(self.air.address_of(process.id))
             boards.append(board)
-        if boards and not self._airing:
-            self.air.loss = loss
-            self._airing = asyncio.create_task(self.air.run())
         return await together(self._admit(board, profile, rename=False) for board in boards)
 
     async def add_address(
@@ -274,12 +241,6 @@ class Fleet:
 
     def _sealed_link(self, address: str) -> SealedLink:
         return SealedLink(GattLink(self.bluetooth_of(address), address), keyring.all_keys)
-
-    def _simulated_backends(self) -> tuple[type, type]:
-        # Imported here because bleak is slow to load, and most runs do without it.
-        from tuiconsole.sim.bleak_backend import backends
-
-        return backends(self.air)
 
     async def watch(self) -> None:
         """Keeps every board's mirror fresh and brings lost links back, until cancelled."""

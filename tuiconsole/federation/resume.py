@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from tuiconsole.boards.board import Board
-from tuiconsole.boards.fleet import MAX_SIMULATED, Fleet
+from tuiconsole.boards.fleet import Fleet
 from tuiconsole.boards.together import together
 from tuiconsole.errors import InputError, LinkError
 from tuiconsole.federation import seating, settings
@@ -21,6 +21,7 @@ from tuiconsole.runs.listing import reading
 from tuiconsole.runs.orphans import orphans
 from tuiconsole.runs.record import Run, find_run
 from tuiconsole.sim.process import ID_PREFIX
+from tuiconsole.sim.simulation import MAX_SIMULATED
 
 
 async def resume(
