@@ -15,6 +15,7 @@ from tuiconsole.commands.upkeep import with_backups
 from tuiconsole.errors import InputError
 from tuiconsole.federation import resume as resuming
 from tuiconsole.federation import training
+from tuiconsole.federation.merge import RULES
 from tuiconsole.federation.plan import LAYER_MODES, Plan, Watcher
 from tuiconsole.federation.share import can_use_radio, check_same_model
 from tuiconsole.federation.sites.hub import DEFAULT_PORT, Venue, host
@@ -45,10 +46,8 @@ def rule_choices(fleet: Fleet, boards: Sequence[Board], picked: Sequence[str]) -
     model = boards[0].seen.model
     if model is None or model.has_ledger:
         return []
-    integer = [Choice("integer", "the plain mean, truncated")] if model.dfa else []
-    weighted = Choice("weighted", "the mean, weighted by the round's samples")
-    median = Choice("median", "for a fleet with a bad board")
-    return [Choice(USUAL, "the model's own rule"), weighted, *integer, median]
+    fitting = [name for name, rule in RULES.items() if model.dfa or not rule.integers_only]
+    return [Choice(USUAL, "the model's own rule"), *(Choice(n, RULES[n].help) for n in fitting)]
 
 
 def mode_choices(fleet: Fleet, boards: Sequence[Board], picked: Sequence[str]) -> list[Choice]:

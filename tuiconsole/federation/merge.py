@@ -1,13 +1,29 @@
 """Merge rules. None depends on the order in which updates arrive."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from tuiconsole.boards.views import Weights
 
-RULES = ("weighted", "integer", "median", "ledger")
+
+class Rule(NamedTuple):
+    """A mean, unless it has `combine`, which takes every update, one to a row."""
+
+    help: str
+    combine: Callable[[Weights], Weights] | None = None
+    by_samples: bool = False
+    integers_only: bool = False
+
+
+RULES = {
+    "weighted": Rule("the mean, weighted by the round's samples", by_samples=True),
+    "integer": Rule("the plain mean, truncated", integers_only=True),
+    "median": Rule("for a fleet with a bad board", lambda rows: np.median(rows, axis=0)),
+}
+# Boards merge ledgers themselves, so that rule is only a name here.
+NAMES = (*RULES, "ledger")
 
 
 class Update(NamedTuple):
@@ -37,8 +53,8 @@ def merge(rule: str, updates: Iterable[Update], model: Weights) -> Weights:
     """Each span is merged over the boards that trained it. One that none did stays as it is."""
     merged = model.copy()
     for start, group in by_span(updates).items():
-        if rule == "median":
-            values = np.median([update.values for update in group], axis=0)
+        if combine := RULES[rule].combine:
+            values = combine(np.stack([update.values for update in group]))
         else:
             values = divide(rule, *add_up(rule, group))
         merged[start : start + len(values)] = values  # to integers, toward zero
@@ -46,9 +62,9 @@ def merge(rule: str, updates: Iterable[Update], model: Weights) -> Weights:
 
 
 def condense(rule: str, updates: Iterable[Update]) -> list[Update]:
-    """As few updates as give the same merge. A median needs them all."""
+    """As few updates as give the same merge. Only a mean can do with fewer."""
     groups = by_span(updates)
-    if rule == "median":
+    if RULES[rule].combine:
         return [update for group in groups.values() for update in group]
     return [Update(g[0].seat, start, *add_up(rule, g), True) for start, g in groups.items()]
 
@@ -67,7 +83,7 @@ def add_up(rule: str, group: Sequence[Update]) -> tuple[Weights, int]:
     total: Weights = np.zeros(len(group[0].values), wide)
     count = 0
     for update in group:
-        weight = update.samples if rule == "weighted" else 1
+        weight = update.samples if RULES[rule].by_samples else 1
         total += update.values if update.summed or weight == 1 else update.values * wide(weight)
         count += update.samples if update.summed else weight
     return total, count
@@ -75,7 +91,7 @@ def add_up(rule: str, group: Sequence[Update]) -> tuple[Weights, int]:
 
 def divide(rule: str, total: Weights, count: int) -> Weights:
     # Exact enough to truncate: a mean of 16-bit numbers is 1/count or more from a whole one.
-    rounds = total.dtype.kind == "i" and rule == "weighted"
+    rounds = total.dtype.kind == "i" and RULES[rule].by_samples
     quotient: Weights = (total + count // 2) // count if rounds else total / count
     return quotient
 

@@ -8,7 +8,7 @@ from typing import Any
 from tuiconsole.boards.control import Control
 from tuiconsole.data import splits
 from tuiconsole.errors import InputError
-from tuiconsole.federation.merge import RULES
+from tuiconsole.federation.merge import NAMES, RULES
 from tuiconsole.profiles.models import Model
 
 MAX_ROUNDS = 100_000
@@ -74,13 +74,13 @@ class Plan:
             raise InputError("Single layers are trained by TIFeD models, shared by the console.")
         if self.merge is None:
             return
-        if self.merge not in RULES:
-            raise InputError(f"Unknown merge rule '{self.merge}': use {', '.join(RULES)}.")
+        if self.merge not in NAMES:
+            raise InputError(f"Unknown merge rule '{self.merge}': use {', '.join(NAMES)}.")
         if (self.merge == "ledger") != model.has_ledger:
             has = "merges exactly, by its ledger" if model.has_ledger else "has no ledger"
             raise InputError(f"Model {name} {has}, so the {self.merge} rule does not apply.")
-        if self.merge == "integer" and not model.dfa:
-            raise InputError(f"The integer mean is for TIFeD; model {name} has float weights.")
+        if not (model.has_ledger or model.dfa) and RULES[self.merge].integers_only:
+            raise InputError(f"The {self.merge} mean is for TIFeD; model {name} has float weights.")
         if not (self.merges_centrally or model.has_ledger):
             raise InputError(f"The {self.merge} rule needs the console to share the weights.")
 

@@ -15,6 +15,7 @@ from tuiconsole.wire import messages as wire
 
 Count = Annotated[int, Meta(ge=1, le=65_535)]
 
+# A description stores a place in these, so a new entry goes last.
 AVERAGES = ("batch", "epoch", "buffer")
 MERGES = ("weighted", "integer", "median")
 
