@@ -6,19 +6,16 @@ import socket
 from contextlib import AsyncExitStack
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
-
-from cyclopts import Parameter
 
 from tuiconsole.boards.board import Board
 from tuiconsole.boards.fleet import Fleet
 from tuiconsole.cli.headless import run_until_signal
 from tuiconsole.cli.output import BoardOptions, Json, Units, emit
+from tuiconsole.cli.round_options import USUAL_ROUNDS, RoundOptions
 from tuiconsole.cli.training import describe, telling
 from tuiconsole.commands.opening import NO_BOARDS
 from tuiconsole.errors import InputError, TuiconsoleError
 from tuiconsole.federation.carriage import require_flower
-from tuiconsole.federation.plan import Plan
 from tuiconsole.federation.sites.front import Front, Premises
 from tuiconsole.federation.sites.hub import DEFAULT_PORT, Venue, host
 from tuiconsole.federation.sites.stock import StockFront
@@ -35,14 +32,7 @@ def hub(
     listen: str | None = None,
     test: Path | None = None,
     validation: Path | None = None,
-    seed: int | None = None,
-    split: str | None = None,
-    layers: str = "all",
-    merge: str | None = None,
-    count: Annotated[int | None, Parameter(name="--rounds")] = None,
-    quorum: float = 0.5,
-    timeout: float | None = None,
-    settings: Annotated[tuple[str, ...], Parameter(name="--set")] = (),
+    rounds: RoundOptions = USUAL_ROUNDS,
     json: Json = False,
 ) -> None:
     """Wait for sites on other machines, and run rounds among them. Other options are `train`'s.
@@ -52,22 +42,9 @@ def hub(
         port: The port to listen on; 0 picks a free one.
         listen: An address of this machine, such as 0.0.0.0. Sites then need credentials.
         test: Data for the hub to score on. By default, the sites score on their own.
-        quorum: The fraction of the sites that a round needs. By default, half.
     """
     require_flower()
-    changes = parse_settings(settings) | ({} if seed is None else {"seed": seed})
-    plan = Plan(
-        load_model(model).changed(changes, "--set or --seed"),
-        test=test,
-        split=split,
-        rounds=count,
-        layers=layers,
-        merge=merge,
-        validation=validation,
-        quorum=quorum,
-        timeout=timeout,
-        sites=sites or -1,
-    )
+    plan = rounds.plan(load_model(model), test=test, validation=validation, sites=sites or -1)
 
     async def work() -> None:
         async with Fleet() as fleet:

@@ -1,16 +1,15 @@
 """`train` and `resume`: rounds without a screen."""
 
 from pathlib import Path
-from typing import Annotated, Any
-
-from cyclopts import Parameter
+from typing import Any
 
 from tuiconsole.boards.fleet import Fleet
 from tuiconsole.cli.headless import open_some, run_until_signal
 from tuiconsole.cli.output import BoardOptions, Json, Units, emit, tell
+from tuiconsole.cli.round_options import USUAL_ROUNDS, RoundOptions
 from tuiconsole.commands.opening import NO_BOARDS
 from tuiconsole.federation import training
-from tuiconsole.federation.plan import Plan, Watcher
+from tuiconsole.federation.plan import Watcher
 from tuiconsole.federation.resume import resume as resume_run
 from tuiconsole.profiles.models import load_model, parse_settings
 from tuiconsole.wording import duration, size
@@ -23,15 +22,8 @@ def train(
     data: Path | None = None,
     test: Path | None = None,
     validation: float | Path | None = None,
-    seed: int | None = None,
-    split: str | None = None,
     share: str = "console",
-    layers: str = "all",
-    merge: str | None = None,
-    count: Annotated[int | None, Parameter(name="--rounds")] = None,
-    quorum: float = 0.5,
-    timeout: float | None = None,
-    settings: Annotated[tuple[str, ...], Parameter(name="--set")] = (),
+    rounds: RoundOptions = USUAL_ROUNDS,
     units: Units = (),
     json: Json = False,
 ) -> None:
@@ -42,26 +34,20 @@ def train(
         data: Recordings, IDX files, an .npz or a table. By default, boards use their own sensor.
         test: Other such data to score on.
         validation: Data to check merges on, or the fraction of the data to hold out for that.
-        seed: Of the model's fixed weights, and of the order of the data.
-        split: How data is dealt to boards: iid, folders, classes:K or dirichlet:A.
         share: How weights travel: console (the default), ble or off.
-        layers: What a TIFeD board trains: all, single (one layer, in rotation) or fixed.
-        merge: The rule: weighted, integer, median or ledger. By default, the model's own.
-        count: How many rounds the data is spread over. By default, the model's schedule decides.
-        quorum: The fraction of the boards that a round needs. By default, half.
-        timeout: Seconds after which a round goes on without a slow board.
-        settings: Change a setting of the model, as KEY=VALUE. May be repeated.
     """
-    changes = parse_settings(settings) | ({} if seed is None else {"seed": seed})
-    named = load_model(model) if model else None
+    named, reading = load_model(model) if model else None, parse_settings(units)
 
     async def work() -> None:
         async with Fleet() as fleet:
             await open_some(boards, fleet)
-            plan = Plan(
-                (named or fleet.boards[0].model).changed(changes, "--set or --seed"),
-                *(data, test, split, share, count, parse_settings(units)),
-                *(layers, merge, validation, quorum, timeout),
+            plan = rounds.plan(
+                named or fleet.boards[0].model,
+                data=data,
+                test=test,
+                validation=validation,
+                share=share,
+                units=reading,
             )
             result = await training.train(fleet.boards, plan, telling())
             emit(json, result, describe(result))
