@@ -74,7 +74,8 @@ class Connection:
         try:
             await exchange.open()
             welcome = await self._greet(exchange)
-            if not _LEAST_PAYLOAD <= welcome.payload <= welcome.window:
+            # By radio the window is 0: one frame at a time.
+            if welcome.payload < _LEAST_PAYLOAD or 0 < welcome.window < welcome.payload:
                 raise self.nonsense("frame size")
             if self.welcome and self.welcome.board != welcome.board:
                 raise LinkError(f"Another board than {self.name} is now at {self.link.address}.")
