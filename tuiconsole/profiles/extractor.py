@@ -52,6 +52,6 @@ def frozen_size(placed: Iterable[Placed]) -> int:
 
 
 def _kernels(layer: Layer, _last: bool) -> int:
-    if layer.kind == "dense" or layer.activation == "softmax":
+    if layer.kind not in ("conv", "pool") or layer.activation == "softmax":
         raise ValueError("only convolutions and pools can be frozen, and none with softmax")
     return layer.units

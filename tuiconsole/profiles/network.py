@@ -21,6 +21,7 @@ KINDS = ("dense", "conv", "pool")
 ACTIVATIONS = ("linear", "sigmoid", "tanh", "relu", "softmax")
 LOSSES = ("cross-entropy", "binary-cross-entropy", "mse")
 
+_POOLS = ("pool",)  # the kinds that keep their channels, and have no weights
 _MAX_LAYERS = 12
 _BY_CHANNEL = ("input_offset", "input_scale")
 _MAX_VALUES = 16_000_000
@@ -55,9 +56,13 @@ class Placed(NamedTuple):
     gives: Shape
 
     @property
+    def has_weights(self) -> bool:
+        return self.kind not in _POOLS
+
+    @property
     def fan_in(self) -> int:
         """The weights of one unit or kernel."""
-        if self.kind == "pool":
+        if not self.has_weights:
             return 0
         return math.prod(self.takes if self.kind == "dense" else (*self.size, self.takes[2]))
 
@@ -129,9 +134,9 @@ def place_layers(
 
 
 def _place(layer: Layer, shape: Shape, units: int) -> Placed:
-    if layer.kind == "pool" and (units or layer.activation != "linear"):
+    if layer.kind in _POOLS and (units or layer.activation != "linear"):
         raise ValueError("a pool has no `units` and no `activation`")
-    if layer.kind != "pool" and not units:
+    if layer.kind not in _POOLS and not units:
         raise ValueError("it needs `units`")
     if layer.kind == "dense":
         if layer.size or layer.stride:
@@ -143,7 +148,7 @@ def _place(layer: Layer, shape: Shape, units: int) -> Placed:
     height, width, channels = shape
     if rows > height or columns > width:
         raise ValueError(f"its {rows}×{columns} window is larger than its {height}×{width} input")
-    stride = layer.stride or (max(rows, columns) if layer.kind == "pool" else 1)
+    stride = layer.stride or (max(rows, columns) if layer.kind in _POOLS else 1)
     gives = ((height - rows) // stride + 1, (width - columns) // stride + 1, units or channels)
     return Placed(layer.kind, layer.activation, (rows, columns), stride, shape, gives)
 
@@ -153,7 +158,7 @@ def encode_layers(placed: Iterable[Placed]) -> bytes:
         wire.LayerSettings(
             KINDS.index(layer.kind),
             ACTIVATIONS.index(layer.activation),
-            0 if layer.kind == "pool" else layer.gives[2],
+            layer.gives[2] if layer.has_weights else 0,
             *layer.size,
             layer.stride,
         ).encode()

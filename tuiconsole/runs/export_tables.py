@@ -71,7 +71,7 @@ def _cell(value: object) -> object:
 def _frozen(extractor: Extractor, shape: Shape) -> Iterator[tuple[str, Weights]]:
     offset = 0
     for number, layer in enumerate(extractor.place(shape), 1):
-        if layer.kind == "pool":
+        if not layer.has_weights:
             continue
         records = np.frombuffer(extractor.weights, kernel_record(layer), layer.gives[2], offset)
         kernels = records["weights"][:, : layer.fan_in].reshape(-1, *layer.size, layer.takes[2])

@@ -82,7 +82,7 @@ class Snapshot:
         if model.echo_state:
             return {0: Tensor("readout", self.weights.reshape(len(model.labels), -1))}
         for position, (layer, span) in enumerate(zip(model.layers, model.spans, strict=True)):
-            if layer.kind != "pool":
+            if layer.has_weights:
                 units = layer.gives[2]
                 row = (*layer.size, layer.takes[2]) if layer.kind == "conv" else (layer.fan_in,)
                 weights, biases = np.split(self.weights[span], [-units])

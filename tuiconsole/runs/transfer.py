@@ -95,7 +95,7 @@ def _read_weights(run: Path, model: Model) -> tuple[str, NDArray[np.float64]]:
         weights = np.asarray(kept, np.float64)
     except ValueError as error:
         raise InputError(f"{path} is damaged.") from error
-    count = sum((s.fan_in + 1) * s.gives[2] for s in model.layers if s.kind != "pool")
+    count = sum((s.fan_in + 1) * s.gives[2] for s in model.layers if s.has_weights)
     if weights.shape != (count,) or not np.isfinite(weights).all():
         raise InputError(f"{path} does not hold the {count:,} finite weights of {model.name}.")
     return board, weights

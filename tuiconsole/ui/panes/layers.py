@@ -86,5 +86,5 @@ def layers_of(model: Model | None) -> list[Layer]:
             layer.gives[2],
         )
         for position, layer in enumerate(placed)
-        if layer.kind != "pool"
+        if layer.has_weights
     ]

@@ -84,7 +84,8 @@ bool Extractor::plan(Arena& arena, const ExtractorConfig& config) {
   size_t kernels = 0;
   for (uint8_t layer = 0; layer < config.layer_count; ++layer) {
     const LayerSpec& spec = config.layers[layer];
-    if (spec.kind == LayerKind::kDense || spec.activation > Activation::kRelu) return false;
+    const bool freezes = spec.kind == LayerKind::kConv || spec.kind == LayerKind::kPool;
+    if (!freezes || spec.activation > Activation::kRelu) return false;
     if (!add_layer(spec, layer, shape, stages_, stage_count_)) return false;
     if (spec.kind == LayerKind::kPool) continue;
     Stage& stage = stages_[stage_count_ - 1];

@@ -11,6 +11,10 @@ constexpr size_t kMaxLayers = 12;
 enum class LayerKind : uint8_t { kDense, kConv, kPool };
 enum class Activation : uint8_t { kLinear, kSigmoid, kTanh, kRelu, kSoftmax };
 
+constexpr bool has_weights(LayerKind kind) {
+  return kind == LayerKind::kDense || kind == LayerKind::kConv;
+}
+
 struct LayerSpec {
   LayerKind kind;
   Activation activation;  // kLinear for a pool

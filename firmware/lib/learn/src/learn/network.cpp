@@ -75,7 +75,7 @@ bool Network::learn_from(Target target) {
 bool Network::step_directly(float* sample) {
   for (size_t index = stage_count_; index-- != 0;) {
     const Stage& stage = stages_[index];
-    if (stage.kind != LayerKind::kPool) {
+    if (has_weights(stage.kind)) {
       // By Cauchy and Schwarz, this bounds the square of each weight's step.
       const size_t inputs = index == 0 ? input_count_ : stages_[index - 1].outputs();
       const float bound = energy(sample + stage.deltas, stage.outputs()) *

@@ -53,7 +53,7 @@ bool Network::plan_stages(const NetworkConfig& config) {
     Stage& stage = stages_[stage_count_];
     if (!add_layer(spec, layer, shape, stages_, stage_count_)) return false;
     stage.weights = static_cast<uint32_t>(parameters);
-    if (spec.kind == LayerKind::kPool) continue;
+    if (!has_weights(spec.kind)) continue;
     parameters += (static_cast<uint64_t>(stage.fan_in) + 1) * stage.units;
     if (parameters > kMaxValues) return false;
   }
@@ -112,7 +112,7 @@ void Network::init() {
   Random random(seed_);
   for (size_t index = 0; index < stage_count_; ++index) {
     const Stage& stage = stages_[index];
-    if (stage.kind == LayerKind::kPool) continue;
+    if (!has_weights(stage.kind)) continue;
     const uint32_t fan_out =
         static_cast<uint32_t>(stage.units) * stage.kernel.rows * stage.kernel.columns;
     const uint32_t fan = stage.fan_in + (stage.activation == Activation::kRelu ? 0 : fan_out);
@@ -130,7 +130,7 @@ void Network::init() {
 Tensor Network::tensor(size_t layer) const {
   for (size_t index = 0; index < stage_count_; ++index) {
     const Stage& stage = stages_[index];
-    if (stage.layer != layer || stage.kind == LayerKind::kPool) continue;
+    if (stage.layer != layer || !has_weights(stage.kind)) continue;
     // A network that was only measured has shapes but no memory.
     if (parameters_ == nullptr) return Tensor{nullptr, stage.units, stage.fan_in, nullptr};
     float* const weights = parameters_ + stage.weights;
