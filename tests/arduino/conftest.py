@@ -1,5 +1,3 @@
-import os
-
 import pytest
 from arduino_board import FakeArduino, id_of
 from arduino_build import COMPILER, program_for
@@ -11,11 +9,10 @@ SHIELD_BUTTON = 13
 
 
 @pytest.fixture(scope="session")
-def build_folder(tmp_path_factory):
+def build_folder(shared_folder):
     if not COMPILER:
         pytest.skip("needs a system C++ compiler")
-    base = tmp_path_factory.getbasetemp()
-    folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "arduino"
+    folder = shared_folder / "arduino"
     folder.mkdir(exist_ok=True)
     return folder
 

@@ -12,14 +12,12 @@ from tuiconsole.api import Job, Plan, bench, load_model, load_profile, share, tr
 from tuiconsole.home import SHIPPED
 
 TOOLS = ("arm-none-eabi-g++", "qemu-system-arm")
-pytestmark = pytest.mark.skipif(not all(map(shutil.which, TOOLS)), reason=f"needs {TOOLS}")
+pytestmark = [
+    pytest.mark.skipif(not all(map(shutil.which, TOOLS)), reason=f"needs {TOOLS}"),
+    pytest.mark.usefixtures("emulator_built_once"),
+]
 
 NINE_AXES = [sensor + axis for sensor in ("acc", "gyr", "mag") for axis in "XYZ"]
-
-
-@pytest.fixture(autouse=True)
-def _one_build_for_all(_apart_from_the_machine, tmp_path_factory, monkeypatch):
-    monkeypatch.setenv("TUICONSOLE_HOME", str(tmp_path_factory.getbasetemp() / "emulated"))
 
 
 @pytest.mark.parametrize("name", ["posture", "posture-sgd", "posture-large"])

@@ -107,7 +107,7 @@ async def test_earlier_learning_is_not_diluted_by_a_blank_board(fleet, tmp_path)
     assert np.array_equal(checkpointed(0), learned)
 
 
-async def test_the_estimate_comes_first_and_is_near_the_bytes_moved(fleet, tmp_path):
+async def test_the_estimate_comes_first_and_is_near_the_bytes_moved(fleet, tmp_path, no_resends):
     notes = []
     plan = Plan(load_model("tifed-small"), write_images(tmp_path / "x.npz", side=28), rounds=8)
     result = await train(await fleet.add_simulated(2), plan, Watcher(note=notes.append))

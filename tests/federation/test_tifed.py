@@ -42,7 +42,9 @@ async def test_tifed_paper_equals_the_oracle(fleet, tmp_path, layers, average):
     assert scored.accuracy == pytest.approx((oracle.predict(x) == y).mean())
 
 
-async def test_epochs_on_the_buffer_and_single_layers_save_link_traffic(fleet, tmp_path):
+async def test_epochs_on_the_buffer_and_single_layers_save_link_traffic(
+    fleet, tmp_path, no_resends
+):
     data = tmp_path / "x.npz"
     noise(data, 200)
 

@@ -33,11 +33,6 @@ CASES = [
 pytestmark = pytest.mark.skipif(not Path("/proc/self").exists(), reason="looks into /proc")
 
 
-@pytest.fixture(scope="module")
-def home_with_builds(tmp_path_factory):
-    return tmp_path_factory.mktemp("builds")
-
-
 def processes_using(temporary):
     """All that a command starts inherits its environment, whatever session it moves to."""
     found = []
@@ -83,12 +78,11 @@ def arguments(command, way, emulated, folder):
 
 
 @pytest.mark.parametrize(("command", "way", "emulated"), CASES)
-def test_nothing_is_left_behind(command, way, emulated, tmp_path, monkeypatch, home_with_builds):
+def test_nothing_is_left_behind(command, way, emulated, tmp_path, monkeypatch, emulator_built_once):
     if emulated and not shutil.which(QEMU):
         pytest.skip(f"needs {QEMU}")
     (temporary := tmp_path / "temporary").mkdir()
     monkeypatch.setenv("TMPDIR", str(temporary))
-    monkeypatch.setenv("TUICONSOLE_HOME", str(home_with_builds))
     stdout = subprocess.PIPE if way == "closed-pipe" else None
     with Session(*arguments(command, way, emulated, tmp_path), stdout=stdout) as session:
         process, ports = session.process, set()
