@@ -115,3 +115,15 @@ async def test_a_board_saves_by_itself_after_learning_and_then_spares_its_flash(
     await asyncio.sleep(2.5)
     await reboot(fleet, board)
     assert await board.weights_sha256() == learned
+
+
+async def test_a_bit_that_rots_in_the_newest_save_brings_the_older_one_back(fleet):
+    (board,) = await boards_with(fleet, tiny("posture-sgd"), 1)
+    await board.persist()
+    older = await board.weights_sha256()
+    await board.train(takes(board.model, 3, 1))
+    await board.persist()
+    flash = bytearray(fleet.simulated[0].storage.read_bytes())
+    flash[flash.index(await board.connection.get(wire.Part.WEIGHTS))] ^= 1
+    await reboot(fleet, board, flash)
+    assert await board.weights_sha256() == older

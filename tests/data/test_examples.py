@@ -206,3 +206,13 @@ def test_align():
 def test_a_row_of_units_is_no_example(table, units):
     data, _ = read_examples(table(f"a,b,species\n{units}\n1,2,cat\n3,4,dog\n"))
     assert (data.x.tolist(), data.labels) == ([[1, 2], [3, 4]], ("cat", "dog"))
+
+
+@pytest.mark.parametrize(
+    ("code", "letter"), [(0x09, "b"), (0x0B, "h"), (0x0C, "i"), (0x0D, "f"), (0x0E, "d")]
+)
+def test_every_type_of_idx_is_read_big_endian(tmp_path, code, letter):
+    path = tmp_path / "a-images-idx2"
+    path.write_bytes(struct.pack(f">HBB2I4{letter}", 0, code, 2, 2, 2, 1, -2, 100, 7))
+    (tmp_path / "a-labels-idx1").write_bytes(idx([0, 1]))
+    assert read_examples(path)[0].x.tolist() == [[1, -2], [100, 7]]

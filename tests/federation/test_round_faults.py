@@ -346,3 +346,10 @@ async def test_a_board_that_was_lost_in_a_share_is_not_busy_when_it_returns(flee
     once_before(a, "holdings", lose_in_a_share, lambda: a.trained)
     await train(boards, Plan(tiny(), write_recordings(tmp_path / "data", 2), rounds=1, quorum=1))
     assert len(set(await hashes(boards))) == 1 and b.seen.status.shares > 1
+
+
+@pytest.mark.parametrize(
+    ("fraction", "seats", "needed"), [(0.5, 3, 2), (0.5, 4, 2), (0.01, 3, 1), (0.28, 25, 7)]
+)
+def test_a_quorum_is_never_less_than_its_fraction(fraction, seats, needed):
+    assert roster.Roster(Plan(tiny(), quorum=fraction), Watcher(), seats).quorum == needed

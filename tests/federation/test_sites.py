@@ -366,3 +366,11 @@ async def test_a_new_run_numbers_a_waiting_sites_boards_afresh(fleet, exchange, 
     await exchange.add("a", 1, a)
     result = await host(fleet, Plan(tiny(), sites=2), Venue())
     assert len({board["id"] for board in result["boards"]}) == 2 and len(digests(result)) == 1
+
+
+async def test_a_site_with_other_data_never_takes_a_namesakes_seats(fleet, exchange, tmp_path):
+    _, a, b = halves(tmp_path)
+    for data in (a, b):
+        await exchange.add("lab", 1, data)
+    result = await asyncio.wait_for(host(fleet, Plan(tiny(), sites=2), Venue()), 40)
+    assert [site["name"] for site in result["sites"]] == ["lab", "lab-2"]

@@ -5,6 +5,7 @@ import resource
 import signal
 import subprocess
 import time
+from dataclasses import replace
 
 import msgspec
 import numpy as np
@@ -12,6 +13,7 @@ import pytest
 import tomlkit
 from helpers import (
     COMMAND,
+    boards_with,
     call,
     eventually,
     objects,
@@ -31,12 +33,14 @@ from tuiconsole.api import (
     resume,
     train,
 )
+from tuiconsole.boards.state import State
 from tuiconsole.federation import rounds
 from tuiconsole.home import DRAFT, home
 from tuiconsole.links.serial_link import SerialLink
 from tuiconsole.runs import thinning
 from tuiconsole.runs.checkpoint import Checkpoint
 from tuiconsole.runs.record import find_run, run_folders
+from tuiconsole.wire.messages import Part
 
 
 def digests(result):
@@ -268,3 +272,12 @@ async def test_damage_is_named_and_an_older_checkpoint_serves(fleet, tmp_path):
         await resume(fleet)
     assert digests(await resume(fleet, moved={"data": moved})) == digests(unbroken)
     assert (run.folder / "checkpoints" / "round-000011.damaged").exists()
+
+
+async def test_a_checkpoint_gives_back_all_that_it_was_given(fleet, tmp_path):
+    (board,) = await boards_with(fleet, tiny("posture-sgd"), 2)
+    state = replace(State.decode(await board.connection.get(Part.STATE)), generation=7)
+    weights = np.arange(3, dtype=np.float32)
+    kept = Checkpoint(4, weights, {"a": state}, {"a": b"1234"}, {"bytes": 9}, {"mean": -weights})
+    (tmp_path / "4.npz").write_bytes(kept.encode())
+    np.testing.assert_equal(vars(Checkpoint.read(tmp_path / "4.npz")), vars(kept))

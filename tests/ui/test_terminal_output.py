@@ -83,3 +83,12 @@ def test_frugal_output_keeps_to_its_rate_without_answers():
             pace.sending(room, tick / 100)
             sent += room
     assert 200_000 < sent <= 240_000
+
+
+def test_a_row_from_before_the_terminal_shrank_is_cut_at_its_edge():
+    grid = Grid(Look(), 40, 6)
+    grid.put(0, 0, [ink("a" * 40, theme.TEXT)])
+    grid.put(30, 0, [ink("b" * 25, theme.TEXT)])
+    sent = grid.changes(10**6)
+    assert "".join(cell.data for cell in shown(sent)[0]) == "a" * 30 + "b" * 10
+    assert sent.count("b") == 10

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from tuiconsole.wire import messages as wire
 from tuiconsole.wire.codec import MalformedError
-from tuiconsole.wire.frames import Frame, Splitter
+from tuiconsole.wire.frames import MAX_ENCODED, OPENING, Corrupt, Frame, Splitter
 
 frames = st.builds(
     Frame, st.integers(0, 255), st.integers(0, 65535), st.binary(max_size=600), st.just(1)
@@ -49,3 +49,9 @@ def test_generated_files_are_current():
     script = Path(__file__).parents[2] / "tools" / "generate.py"
     result = subprocess.run([sys.executable, script, "--check"], capture_output=True, text=True)
     assert (result.returncode, result.stderr) == (0, "")
+
+
+def test_a_frame_that_never_ends_is_given_up_and_text_goes_on():
+    splitter = Splitter()
+    assert splitter.feed(OPENING + b"x" * MAX_ENCODED) == [Corrupt(MAX_ENCODED)]
+    assert splitter.feed(b"a line\n") == [b"a line\n"]
