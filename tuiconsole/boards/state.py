@@ -14,7 +14,8 @@ from tuiconsole.wire.codec import decoding
 
 _LENGTH = struct.Struct("<H")
 _POOL = struct.Struct("<IH")
-_ORIGIN = np.dtype([("id", "<u8"), ("epoch", "<u4"), ("samples", "<u4"), ("rest", "V24")])
+_COUNTS = [(name, "<u4") for name in ("epoch", "samples", "batches", "digest")]
+_ORIGIN = np.dtype([("id", "<u8"), *_COUNTS, ("rest", "V16")])
 # A version, a row of the list of origins, and its sums.
 _Entry = tuple[tuple[int, int], bytes, bytes]
 
@@ -74,7 +75,7 @@ class State:
     def with_origins_of(self, states: Iterable["State"]) -> Self:
         """For averaged weights that hold the data of all these, as far as there is room."""
         states = [self, *states]
-        rows = np.concatenate([state._rows for state in states])
+        rows = np.frombuffer(b"".join(state.origins for state in states), _ORIGIN)
         rows = rows[np.argsort(rows["samples"], kind="stable")[::-1]]
         _, newest = np.unique(rows["id"], return_index=True)
         kept = rows[np.sort(newest)[: wire.Description.decode(self.description).origins]]
@@ -83,16 +84,22 @@ class State:
 
     def news_for(self, other: "State") -> Self:
         """Of a ledger: only the entries that the other lacks, or has an older version of."""
-        theirs = other._entries()
+        theirs = other.entries()
         return self._of(
-            {k: e for k, e in self._entries().items() if k not in theirs or e[0] > theirs[k][0]}
+            {k: e for k, e in self.entries().items() if k not in theirs or e[0] > theirs[k][0]}
         )
 
     def with_news_of(self, other: "State") -> Self:
         """Of a ledger: the newer version of each entry."""
-        return self._of(self._entries() | other.news_for(self)._entries())
+        return self._of(self.entries() | other.news_for(self).entries())
 
-    def _entries(self) -> dict[int, _Entry]:
+    def holders(self) -> list[tuple[int, int, bytes]]:
+        """Of a ledger: the origin, the CRC and the row of each entry that has sums, in order."""
+        rows = self._rows[self._rows["samples"] > 0]
+        raw = rows.view(f"V{_ORIGIN.itemsize}")
+        return list(zip(rows["id"].tolist(), rows["digest"].tolist(), raw.tolist(), strict=True))
+
+    def entries(self) -> dict[int, _Entry]:
         rows = self._rows
         size = len(self.numbers) // max(1, int(np.count_nonzero(rows["samples"])))
         at, entries = 0, {}

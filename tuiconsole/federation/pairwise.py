@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 from tuiconsole.boards.board import Board
 from tuiconsole.boards.state import State
@@ -11,8 +12,9 @@ from tuiconsole.errors import LinkError, TuiconsoleError
 from tuiconsole.federation import merge
 from tuiconsole.federation.board_team import BoardTeam, Seated
 from tuiconsole.federation.central import send_weights
-from tuiconsole.federation.seating import read_momentum, read_state
+from tuiconsole.federation.seating import read_momentum
 from tuiconsole.federation.share import share_all
+from tuiconsole.federation.state_reader import StateReader
 from tuiconsole.federation.team import Stages
 
 _MOST_LAPSES = 3
@@ -24,13 +26,17 @@ class Pairwise(BoardTeam):
     _merged: Sequence[Seated] = ()
     _saved: Collection[Seated] = ()  # whose flash holds the run's last model
 
+    @cached_property
+    def _reader(self) -> StateReader:
+        return StateReader()
+
     async def play(self, index: int, progress: Stages) -> list[Seated]:
         async def turn(member: Seated, progress: Progress) -> Weights:
             await self.ready(member)
             # Nothing here is tied to a round, so data that was missed can still be learned.
             for missed in range(member.done if self.course.data else index, index + 1):
                 await self.teach(member, missed, progress)
-            state, weights = await read_state(member.peer), await member.peer.weights()
+            state, weights = await self._reader.read(member.peer), await member.peer.weights()
             member.state, member.done = state, index + 1
             return weights.ravel()
 
@@ -82,7 +88,7 @@ class Pairwise(BoardTeam):
     async def state_of(self, member: Seated) -> tuple[State, bytes]:
         if member.adrift:
             return member.state, b""
-        return await read_state(member.peer), await read_momentum(member.peer)
+        return await self._reader.read(member.peer), await read_momentum(member.peer)
 
     async def replace_weights(self, weights: Weights) -> None:
         self.shared.replace(weights)
