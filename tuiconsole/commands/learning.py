@@ -16,9 +16,10 @@ from tuiconsole.boards.together import on_each, together
 from tuiconsole.boards.views import Evaluation
 from tuiconsole.commands import plain
 from tuiconsole.commands.command import ALL, SENSOR, Call, Choice, Outcome
+from tuiconsole.data.examples import Examples
 from tuiconsole.errors import InputError
 from tuiconsole.federation import lessons
-from tuiconsole.federation.fitting import FITTED_KEYS
+from tuiconsole.federation.fitting import FITTED_KEYS, to_learn
 from tuiconsole.federation.lesson import Lesson
 from tuiconsole.federation.share import share, share_all
 from tuiconsole.profiles.models import Model
@@ -193,9 +194,9 @@ def is_path(source: str) -> bool:
 
 async def _read_to_learn(call: Call, source: str) -> Lesson:
     """Boards with nothing to lose take the labels and channels of recordings that do not fit."""
-    await _fit_new_networks(call, source)
+    examples = await _fit_new_networks(call, source)
     try:
-        return await _read(call, source, to_test=False)
+        return await _read(call, source, to_test=False, examples=examples)
     except InputError:
         model = call.boards[0].model
         if model.input or any(b.trained or b.model.differences(model) for b in call.boards):
@@ -209,8 +210,12 @@ async def _read_to_learn(call: Call, source: str) -> Lesson:
     return lesson
 
 
-async def _fit_new_networks(call: Call, source: str) -> None:
-    """A network that has yet to see examples takes their labels, shape and scale."""
+async def _fit_new_networks(call: Call, source: str) -> Examples | None:
+    """A network that has yet to see examples takes their labels, shape and scale.
+
+    Returns the examples if it had to read them.
+    """
+    examples, found = None, {}
     for board in call.boards:
         model = board.model
         if board.trained or not model.input:
@@ -218,11 +223,13 @@ async def _fit_new_networks(call: Call, source: str) -> None:
         # A board that has begun with this model sets the scale, or the two could never merge.
         begun = (b.model for b in call.fleet.connected if b.trained)
         fitted = next((other for other in begun if _alike_but_for_fitting(model, other)), None)
-        if fitted is None:
+        if fitted is None and model not in found:
             call.progress(0, "reading")
             path = Path(source).expanduser()
-            fitted, *_ = await asyncio.to_thread(lessons.fit_model, model, path, None, {})
-        await board.select_model(fitted)
+            fit = await asyncio.to_thread(lessons.fit_model, model, path, None, {})
+            found[model], examples = fit[0], fit[1].source
+        await board.select_model(fitted or found[model])
+    return examples if isinstance(examples, Examples) else None
 
 
 def _alike_but_for_fitting(a: Model, b: Model) -> bool:
@@ -234,7 +241,7 @@ def _alike_but_for_fitting(a: Model, b: Model) -> bool:
     )
 
 
-async def _read(call: Call, source: str, to_test: bool) -> Lesson:
+async def _read(call: Call, source: str, to_test: bool, examples: Examples | None = None) -> Lesson:
     first = call.boards[0].model
     for board in call.boards:
         model = board.model
@@ -243,7 +250,10 @@ async def _read(call: Call, source: str, to_test: bool) -> Lesson:
             raise InputError(f"{names([call.boards[0], board])} differ: {differences}.")
     call.progress(0, "reading")
     path = Path(source).expanduser()
-    lesson = await asyncio.to_thread(lessons.read_for, first, path, to_test=to_test)
+    if examples is None:
+        lesson = await asyncio.to_thread(lessons.read_for, first, path, to_test=to_test)
+    else:
+        lesson = await asyncio.to_thread(to_learn, examples, first, path)
     for note in lesson.notes:
         call.note(note)
     return lesson

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from tuiconsole.boards.streams import LARGEST_SAMPLE, are_bytes, fits
 from tuiconsole.data.examples import Examples, align, read_examples
 from tuiconsole.data.labels import label_key
-from tuiconsole.data.learned_columns import remember_columns
+from tuiconsole.data.learned_columns import check_columns, remember_columns
 from tuiconsole.data.options import Stated
 from tuiconsole.data.roles import feature_key
 from tuiconsole.errors import InputError
@@ -68,6 +68,7 @@ def fit(
 
 
 def to_learn(examples: Examples, model: Model, path: Path) -> Lesson:
+    check_columns(model, examples.features, path)
     return _normal_only(to_score(examples, model, path), model)
 
 

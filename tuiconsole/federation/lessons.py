@@ -55,10 +55,10 @@ def read_for(model: Model, path: Path, units: Units | None = None, to_test: bool
     _require_kind(model, path, units)
     if model.input:
         examples, own_test = read_examples(path, units)
+        if not to_test:
+            return fitting.to_learn(examples, model, path)
         check_columns(model, examples.features, path)
-        if to_test:
-            return fitting.to_score(own_test or examples, model, path)
-        return fitting.to_learn(examples, model, path)
+        return fitting.to_score(own_test or examples, model, path)
     dataset = _read_as(model, path, units)
     if to_test and (own := _own_test(dataset, model)):
         return own
