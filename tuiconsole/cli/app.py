@@ -8,7 +8,7 @@ import sys
 
 from cyclopts import App, CycloptsError, Parameter
 
-from tuiconsole.cli import screen
+from tuiconsole.cli import others, screen
 from tuiconsole.cli.output import complain
 from tuiconsole.errors import TuiconsoleError
 
@@ -30,11 +30,9 @@ def _opens_screen(words: list[str]) -> bool:
 
 def dispatch() -> None:
     if not _opens_screen(sys.argv[1:]):
-        # Imported here so that the console's first frame does not wait for them.
-        from tuiconsole.cli.others import COMMANDS
-
-        for command in COMMANDS:
+        for command in others.commands_for(sys.argv[1]):
             app.command(command)
+        gc.freeze()  # or each full collection would walk every module
         gc.enable()
     # Labels and device names may not fit the terminal's encoding.
     if isinstance(sys.stdout, io.TextIOWrapper):
