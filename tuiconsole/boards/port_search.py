@@ -88,8 +88,9 @@ class Follower:
 
     def _new_search(self) -> PortSearch | None:
         link = self._board.links.get("usb")
-        has_id = self._board.speaks_frames
-        return PortSearch(link, self._boards) if has_id and isinstance(link, SerialLink) else None
+        # Listing ports is slow, and a board that this console started keeps its own.
+        may_move = self._board.speaks_frames and not self._board.connection.known_to_answer
+        return PortSearch(link, self._boards) if may_move and isinstance(link, SerialLink) else None
 
 
 def port_of(board: Board) -> str:

@@ -116,7 +116,7 @@ def _labels(model: Model, job: Job, data: Labelled, count: int) -> NDArray[np.ui
     if not model.classifies or job is Job.INFER:
         return np.zeros(count, np.uint8)
     y = np.asarray(data.y)
-    if y.shape != (count,) or not np.isin(y, range(len(model.labels))).all():
+    if y.shape != (count,) or not set(y.tolist()).issubset(range(len(model.labels))):
         raise InputError(f"Each example needs a label's index, 0 to {len(model.labels) - 1}.")
     return y.astype(np.uint8)
 

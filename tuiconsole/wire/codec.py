@@ -1,5 +1,6 @@
 """Records: little-endian fields in order, with a 16-bit length before bytes and text."""
 
+import operator
 import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -43,6 +44,8 @@ class Field:
 
 class Record(msgspec.Struct, frozen=True):
     def encode(self) -> bytes:
+        if packing := _whole_packing(type(self)):
+            return packing.pack(*msgspec.structs.astuple(self))
         parts = []
         for field in fields(type(self)):
             value = getattr(self, field.name)
@@ -70,6 +73,9 @@ class Record(msgspec.Struct, frozen=True):
     def _read(cls, raw: bytes, offset: int) -> tuple[Self, int]:
         values: list[Any] = []
         try:
+            if whole := _whole_packing(cls):
+                values = list(map(operator.call, _kinds(cls), whole.unpack_from(raw, offset)))
+                return cls(*values), offset + whole.size
             for field in fields(cls):
                 packing = field.packing or _LENGTH
                 (value,) = packing.unpack_from(raw, offset)
@@ -89,6 +95,18 @@ class Record(msgspec.Struct, frozen=True):
 def fields(record: type[Record]) -> tuple[Field, ...]:
     hints = get_type_hints(record, include_extras=True)
     return tuple(_field(name, hints[name]) for name in record.__struct_fields__)
+
+
+@cache
+def _whole_packing(record: type[Record]) -> struct.Struct | None:
+    """A record without bytes or text is packed by one call."""
+    codes = [field.packing.format[1:] for field in fields(record) if field.packing]
+    return struct.Struct(f"<{''.join(codes)}") if len(codes) == len(fields(record)) else None
+
+
+@cache
+def _kinds(record: type[Record]) -> tuple[type, ...]:
+    return tuple(field.kind for field in fields(record))
 
 
 def _field(name: str, hint: Any) -> Field:
