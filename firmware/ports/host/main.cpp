@@ -1,6 +1,6 @@
 // The simulated board. Its serial port is descriptor 1; it lives while descriptor 0 is open.
-#include <poll.h>
 #include <sys/random.h>
+#include <sys/select.h>
 #include <time.h>
 
 #include "file_flash.h"
@@ -26,6 +26,14 @@ int64_t monotonic_ns() {
   timespec now = {};
   clock_gettime(CLOCK_MONOTONIC, &now);
   return static_cast<int64_t>(now.tv_sec) * 1000000000 + now.tv_nsec;
+}
+
+// Not poll(), which macOS does not promise for terminals. Leaves the ready ones in the sets.
+bool wait_for(fd_set* readable, fd_set* writable, int ms) {
+  timeval patience = {};
+  patience.tv_sec = ms / 1000;
+  patience.tv_usec = static_cast<suseconds_t>(ms % 1000) * 1000;
+  return select(kSerial + 1, readable, writable, nullptr, &patience) > 0;
 }
 
 class HostPort final : public node::Port {
@@ -114,8 +122,9 @@ class HostPort final : public node::Port {
         heard_ = true;
         continue;
       }
-      pollfd port = {kSerial, POLLOUT, 0};
-      heard_ = heard_ && poll(&port, 1, patience_ms) > 0 && port.revents == POLLOUT;
+      fd_set port = {};
+      FD_SET(kSerial, &port);
+      heard_ = heard_ && errno == EAGAIN && wait_for(nullptr, &port, patience_ms);
       if (!heard_) return;
     }
   }
@@ -150,8 +159,11 @@ int main(int, char** words) {
   for (unsigned turn = 0;; ++turn) {
     const bool busy = port.after_poll(node.poll());
     if (busy && turn % host::kBusyTurns != 0) continue;
-    pollfd waiting[] = {{host::Tether::kDescriptor, POLLIN, 0}, {host::kSerial, POLLIN, 0}};
-    poll(waiting, 2, busy ? 0 : node.sensing() ? sensing_pause_ms : 100);
-    if (waiting[0].revents != 0 && !port.read_tether()) return 0;
+    fd_set waiting = {};
+    FD_SET(host::Tether::kDescriptor, &waiting);
+    FD_SET(host::kSerial, &waiting);
+    const int pause_ms = busy ? 0 : node.sensing() ? sensing_pause_ms : 100;
+    if (!host::wait_for(&waiting, nullptr, pause_ms)) continue;
+    if (FD_ISSET(host::Tether::kDescriptor, &waiting) && !port.read_tether()) return 0;
   }
 }
