@@ -35,7 +35,8 @@ class Check(NamedTuple):
 
 def doctor(*, json: Json = False) -> None:
     """Check port permissions, Bluetooth, the build tools and the terminal. No port is opened."""
-    checks = [*_ports(), _bluetooth(), _platformio(), _compiler(), _qemu(), _terminal()]
+    emulation = [] if system.WINDOWS else [_compiler(), _qemu()]
+    checks = [*_ports(), _bluetooth(), _platformio(), *emulation, _terminal()]
     lines = []
     for check in checks:
         lines.append(f"{check.state:9}{check.name:14}{check.found}")

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 import msgspec
 
+from tuiconsole import system
 from tuiconsole.boards.fleet import Fleet
 from tuiconsole.boards.log import harmless
 from tuiconsole.cli.output import Json, complain, emit
@@ -84,6 +85,8 @@ def scan(*, seconds: float = 5, sim: int = 0, json: Json = False) -> None:
 
 async def _measure(models: Iterable[Model]) -> dict[str, int]:
     """The firmware lays each model out, so the figures are a board's own."""
+    if system.WINDOWS:
+        raise system.needs_posix("Models are measured on simulated boards, which")
     async with Fleet() as fleet:
         (board,) = await fleet.add_simulated(1)
         return {model.name: (await board.layout(model)).needed for model in models}

@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from tuiconsole import system
 from tuiconsole.boards.board import Board
 from tuiconsole.boards.fleet import Fleet
 from tuiconsole.boards.state import State
@@ -132,6 +133,8 @@ class Snapshot:
 
 def ask_firmware(question: Callable[[Board], Awaitable[T]]) -> T:
     """For what only the firmware works out. It starts a simulated board, in a loop of its own."""
+    if system.WINDOWS:
+        raise system.needs_posix("This takes a simulated board's help, and simulated boards")
 
     async def ask() -> T:
         async with Fleet() as fleet:
