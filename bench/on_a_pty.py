@@ -21,6 +21,12 @@ _BLOCK = 1 << 16
 _PACED_BLOCK = 1 << 10
 
 
+def cpu_seconds_of(pid: int) -> float:
+    """Of all the program's threads, without its children."""
+    # This is what clock_getcpuclockid computes on Linux; /proc counts only whole ticks.
+    return time.clock_gettime(~pid << 3 | 2)
+
+
 class Terminal:
     """Nothing is read between calls, so time must be passed in `drain`, `until` or `expect`."""
 
@@ -58,9 +64,7 @@ class Terminal:
         os.close(self._master)
 
     def cpu_seconds(self) -> float:
-        """Of all the program's threads, without its children."""
-        # This is what clock_getcpuclockid computes on Linux; /proc counts only whole ticks.
-        return time.clock_gettime(~self.process.pid << 3 | 2)
+        return cpu_seconds_of(self.process.pid)
 
     def resident_bytes(self) -> int:
         pages = Path(f"/proc/{self.process.pid}/statm").read_text().split()[1]
