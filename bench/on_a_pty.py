@@ -11,7 +11,6 @@ import termios
 import time
 import tty
 from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
 from typing import Self
 
 CONSOLE = (sys.executable, "-m", "tuiconsole")
@@ -65,10 +64,6 @@ class Terminal:
 
     def cpu_seconds(self) -> float:
         return cpu_seconds_of(self.process.pid)
-
-    def resident_bytes(self) -> int:
-        pages = Path(f"/proc/{self.process.pid}/statm").read_text().split()[1]
-        return int(pages) * os.sysconf("SC_PAGE_SIZE")
 
     def type(self, keys: str) -> None:
         self.output.clear()
