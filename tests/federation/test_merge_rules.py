@@ -1,11 +1,12 @@
 from fractions import Fraction
+from random import Random
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
-from tuiconsole.federation.merge import Update, flaw, merge
+from tuiconsole.federation.merge import RULES, Update, flaw, merge
 
 INT16 = st.integers(-32768, 32767)
 BOARDS = st.lists(st.tuples(INT16, st.integers(1, 10**6)), min_size=1, max_size=128)
@@ -29,11 +30,12 @@ def test_integer_rules_are_exact(boards):
     )
 
 
-@pytest.mark.parametrize("rule", ["weighted", "median"])
+@pytest.mark.parametrize("rule", RULES)
 @given(
     st.lists(st.tuples(st.floats(-(2.0**60), 2.0**60, width=32), st.integers(1, 999)), min_size=1),
     st.randoms(),
 )
+@example([(2.0**60, 1), (1.0, 1), (-(2.0**60), 1)] * 3, Random(1))  # its sum depends on the order
 def test_the_order_of_answers_changes_no_bit(rule, boards, random):
     given_in, model = updates(boards, np.float32), np.zeros(1, np.float32)
     shuffled = random.sample(given_in, len(given_in))

@@ -372,5 +372,5 @@ async def test_a_site_with_other_data_never_takes_a_namesakes_seats(fleet, excha
     _, a, b = halves(tmp_path)
     for data in (a, b):
         await exchange.add("lab", 1, data)
-    result = await asyncio.wait_for(host(fleet, Plan(tiny(), sites=2), Venue()), 40)
+    result = await asyncio.wait_for(host(fleet, Plan(tiny(), sites=2), Venue()), 30)
     assert [site["name"] for site in result["sites"]] == ["lab", "lab-2"]
