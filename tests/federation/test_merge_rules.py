@@ -1,9 +1,9 @@
 from fractions import Fraction
-from random import Random
+from itertools import permutations
 
 import numpy as np
 import pytest
-from hypothesis import example, given
+from hypothesis import given
 from hypothesis import strategies as st
 
 from tuiconsole.federation.merge import RULES, Update, flaw, merge
@@ -31,15 +31,11 @@ def test_integer_rules_are_exact(boards):
 
 
 @pytest.mark.parametrize("rule", RULES)
-@given(
-    st.lists(st.tuples(st.floats(-(2.0**60), 2.0**60, width=32), st.integers(1, 999)), min_size=1),
-    st.randoms(),
-)
-@example([(2.0**60, 1), (1.0, 1), (-(2.0**60), 1)] * 3, Random(1))  # its sum depends on the order
-def test_the_order_of_answers_changes_no_bit(rule, boards, random):
-    given_in, model = updates(boards, np.float32), np.zeros(1, np.float32)
-    shuffled = random.sample(given_in, len(given_in))
-    assert merge(rule, shuffled, model).tobytes() == merge(rule, given_in, model).tobytes()
+def test_the_order_of_answers_changes_no_bit(rule):
+    # Even in double precision, the sum of these depends on their order.
+    given_in = updates([(2.0**60, 2), (1.0, 3), (-(2.0**60), 2), (5.0, 1)], np.float32)
+    model = np.zeros(1, np.float32)
+    assert len({merge(rule, order, model).tobytes() for order in permutations(given_in)}) == 1
 
 
 def test_ten_samples_against_five_weigh_two_thirds():
