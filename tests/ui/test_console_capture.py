@@ -22,3 +22,10 @@ async def test_takes_are_made_dropped_and_undone_by_key(tmp_path):
         await operator.does("u", "escape", outcome="Captured 1 take from the simulated wearer")
         assert (await board.weights_sha256(), board.seen.status.saved) == (first, True)
         assert [path.name.partition(".")[0] for path in tmp_path.iterdir()] == ["[b]wave"]
+
+
+async def test_keys_typed_ahead_of_the_screen_and_of_new_classes_are_kept(tmp_path):
+    async with console(1, SMALL) as operator:
+        operator.press("C", *str(tmp_path), "enter", *"cwave, sit", "enter", *"d0", "enter", "1")
+        await operator.sees("Took wave")
+        await operator.does("escape", "p", outcome="Saved on sim1")

@@ -21,6 +21,7 @@ from tuiconsole.commands.opening import Boards
 from tuiconsole.commands.runner import Runner
 from tuiconsole.commands.table import BY_NAME
 from tuiconsole.ui import capture_screen, dialogue, filling, takeover, theme
+from tuiconsole.ui.capture_screen import CaptureScreen
 from tuiconsole.ui.demo import script
 from tuiconsole.ui.dialogue import Dialogue, Order
 from tuiconsole.ui.dispatch import Dispatcher
@@ -42,6 +43,7 @@ from tuiconsole.ui.panes.weights import WeightsPane
 from tuiconsole.ui.selection import Selection
 from tuiconsole.ui.terminal.look import RICHEST, Look
 from tuiconsole.ui.terminal.output import PacedApp
+from tuiconsole.ui.type_ahead import TypeAhead
 
 _ZOOMS = ("zoom-log", "zoom-weights", "zoom-learning")
 _WHILE_TYPING = ("cancel", "scroll_log", "palette", "quit", "redraw")
@@ -84,6 +86,7 @@ class ConsoleApp(PacedApp):
         self._to_open, self._demo, self._pace = boards, demo, pace
         self._zoom, self._frames = "", Frames(self, fleet, self._draw_frame)
         self._panes: list[Pane] = []
+        self._type_ahead = TypeAhead(self, self._capture_is_changing, self._route)
         self.is_orphaned = False
         self._mark_stale = self._frames.mark_stale
 
@@ -124,11 +127,24 @@ class ConsoleApp(PacedApp):
         return HeldScreen(id="_default")
 
     async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
+            await self._type_ahead.take(event)
+        else:
+            await super().on_event(event)
+
+    def _capture_is_changing(self) -> bool:
+        listens = isinstance(self.screen, CaptureScreen) and not self.screen.leaving
+        return not listens and any(work.command.needs_operator for work in self.runner.running)
+
+    async def _route(self, event: events.Key | events.Paste) -> None:
         """Widgets get their keys here, so that these stay in order with the bindings."""
-        fresh = isinstance(event, events.Key | events.Paste) and not event.is_forwarded
-        if fresh:
-            self._frames.hurry()
-        if fresh and len(self.screen_stack) == 1:
+        self._frames.hurry()
+        is_redraw = isinstance(event, events.Key) and event.key == "ctrl+l"
+        if isinstance(screen := self.screen, Palette | CaptureScreen) and not is_redraw:
+            screen.take(event)
+            await asyncio.sleep(0)  # a command that this has started begins before the next key
+            return
+        if len(self.screen_stack) == 1:
             pane = self._bluetooth_pane
             if pane.active and isinstance(event, events.Key) and pane.take(event):
                 return

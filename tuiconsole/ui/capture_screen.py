@@ -15,12 +15,12 @@ from textual.screen import Screen
 from tuiconsole.capture.forwarder import Forwarder
 from tuiconsole.capture.session import Capture, Phase
 from tuiconsole.commands.capturing import about_backup, listed, seconds_in, take_summary
-from tuiconsole.errors import TuiconsoleError
+from tuiconsole.errors import InputError, TuiconsoleError
 from tuiconsole.ui import theme
 from tuiconsole.ui.cells import Row, clipped, ink, meter, muted, wrap
 from tuiconsole.ui.panes.bars import key_hints
 from tuiconsole.ui.panes.pane import Canvas
-from tuiconsole.ui.panes.signal import ClassesPane, SignalPane
+from tuiconsole.ui.panes.signal import CLASS_KEYS, ClassesPane, SignalPane
 
 _FRAME_SECONDS = 1 / 12
 _RETRY_SECONDS = 0.3
@@ -74,7 +74,7 @@ class Foot(Canvas):
 
 
 class CaptureScreen(Screen[None]):
-    """It takes its keys itself, in order, so that typing ahead of the screen loses nothing."""
+    """The app hands it each key in turn, so that typing ahead of the screen loses nothing."""
 
     DEFAULT_CSS = """
     CaptureScreen SignalPane, CaptureScreen ClassesPane {
@@ -106,7 +106,7 @@ class CaptureScreen(Screen[None]):
         self._class_list, self._foot = ClassesPane(capture), Foot(capture, self._settings)
         self._foot.editing = None if capture.labels else self._settings["c"]
         self._steps: deque[Step] = deque()
-        self._taking = self._leaving = False
+        self._taking = self.leaving = False
 
     def compose(self) -> ComposeResult:
         with Horizontal():
@@ -120,7 +120,7 @@ class CaptureScreen(Screen[None]):
     async def serve(self) -> None:
         """Does what the keys ask for, and watches the signal in between, until it is left."""
         foot = self._foot
-        while self._steps or not self._leaving:
+        while self._steps or not self.leaving:
             if self._steps:
                 try:
                     foot.message, foot.failed = await self._steps.popleft()(), False
@@ -134,30 +134,28 @@ class CaptureScreen(Screen[None]):
                 foot.trouble = str(error)
                 await asyncio.sleep(_RETRY_SECONDS)
 
-    def on_key(self, event: events.Key) -> None:
-        event.stop()
-        event.prevent_default()
+    def take(self, event: events.Key | events.Paste) -> None:
+        if isinstance(event, events.Paste):
+            self._foot.typed += " ".join(event.text.splitlines())
+            return
         key = event.key
         if self._foot.editing:
             self._edit(self._foot.editing, event)
         elif key in ("escape", "q", "ctrl+c"):
-            self._leaving = key != "escape" or not self._taking
+            self.leaving = self.leaving or key != "escape" or not self._taking
             self._taking = False
             self._capture.drop()
-        elif self._leaving or (self._taking and self._capture.phase is not Phase.LEARNING):
+        elif self._taking and self._capture.phase is not Phase.LEARNING:
             return
-        elif label := self._class_list.keyed.get(key):
+        elif key in tuple(CLASS_KEYS):
             self._taking = True
-            self._steps.append(partial(self._take, label))
+            self._steps.append(partial(self._take, key))
         elif key == "u":
             self._steps.append(self._undo)
         elif key == "tab":
             self._class_list.turn_page()
         elif key in self._settings:
             self._foot.editing, self._foot.typed = self._settings[key], ""
-
-    def on_paste(self, event: events.Paste) -> None:
-        self._foot.typed += " ".join(event.text.splitlines())
 
     def _edit(self, setting: Setting, event: events.Key) -> None:
         foot = self._foot
@@ -170,10 +168,13 @@ class CaptureScreen(Screen[None]):
         elif event.is_printable and event.character:
             foot.typed += event.character
 
-    async def _take(self, label: str) -> str:
-        if not self._taking:
-            return f"The take of {label} was dropped."
+    async def _take(self, key: str) -> str:
         try:
+            # Looked up only now, as an earlier step may have changed the classes.
+            if not (label := self._class_list.keyed.get(key)):
+                raise InputError(f"There is no class {key}; c names the classes.")
+            if not self._taking:
+                return f"The take of {label} was dropped."
             return take_summary(await self._capture.record(label))
         finally:
             self._taking = any(getattr(step, "func", None) == self._take for step in self._steps)

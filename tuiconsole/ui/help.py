@@ -29,7 +29,9 @@ class Page(VerticalScroll):
 
 class Help(ModalScreen[None]):
     AUTO_FOCUS = "VerticalScroll"
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,q,question_mark,ctrl+c", "dismiss")]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("escape,q,question_mark,ctrl+c", "dismiss", priority=True)
+    ]
 
     def compose(self) -> ComposeResult:
         with Page() as page:

@@ -62,7 +62,7 @@ class Menu(Canvas):
 
 
 class Palette(ModalScreen[None]):
-    """It takes its keys itself, in order, so that typing ahead of the screen loses nothing."""
+    """The app hands it each key in turn, so that those after its last reach the next screen."""
 
     def __init__(self, question: Question, answer: Callable[[str], Question | None]) -> None:
         super().__init__()
@@ -71,13 +71,11 @@ class Palette(ModalScreen[None]):
     def compose(self) -> ComposeResult:
         yield self.menu
 
-    def on_key(self, event: events.Key) -> None:
-        event.stop()
-        event.prevent_default()
+    def take(self, event: events.Key | events.Paste) -> None:
         menu = self.menu
-        if not self.is_active:
-            return
-        if event.key in ("escape", "ctrl+c"):
+        if isinstance(event, events.Paste):
+            menu.filter(menu.typed + " ".join(event.text.splitlines()))
+        elif event.key in ("escape", "ctrl+c"):
             self.dismiss()
         elif event.key == "enter" and menu.offers:
             if question := self._answer(menu.offers[menu.position].value):
@@ -93,7 +91,3 @@ class Palette(ModalScreen[None]):
         elif event.is_printable and event.character:
             menu.filter(menu.typed + event.character)
         menu.sync()
-
-    def on_paste(self, event: events.Paste) -> None:
-        self.menu.filter(self.menu.typed + " ".join(event.text.splitlines()))
-        self.menu.sync()

@@ -12,6 +12,7 @@ from textual.app import App
 from textual.filter import LineFilter
 from textual.screen import Screen
 
+from tuiconsole.ui.terminal import escape
 from tuiconsole.ui.terminal.grid import Grid
 from tuiconsole.ui.terminal.look import Look
 from tuiconsole.ui.terminal.pace import QUESTION, Pace
@@ -24,6 +25,7 @@ _TOGETHER = "\x1b[?2026h{}\x1b[?2026l"
 class PacedApp(App[None]):
     def __init__(self, look: Look) -> None:
         super().__init__()
+        escape.install(self.driver_class)
         self.look, self.grid = look, Grid(look, 0, 0)
         self._output_pace = Pace(look.frugal)
         self._retry: asyncio.TimerHandle | None = None
