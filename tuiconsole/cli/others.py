@@ -1,31 +1,46 @@
 """The commands that open no screen."""
 
 import pkgutil
-from typing import Any
 
+from cyclopts import App, Group
+
+# By the headings of `--help`, in its order.
 _PLACES = {
-    "train": "training:train",
-    "resume": "training:resume",
-    "run": "headless:run",
-    "sim": "headless:sim",
-    "bench": "headless:bench",
-    "scan": "listings:scan",
-    "profiles": "listings:profiles",
-    "build": "firmware:build",
-    "flash": "firmware:flash",
-    "doctor": "doctor:doctor",
-    "runs": "runs:app",
-    "export": "runs:export",
-    "quantise": "quantise:quantise",
-    "credentials": "credentials:credentials",
-    "key": "keys:app",
-    "data": "data:app",
-    "hub": "sites:hub",
-    "site": "sites:site",
+    "Training": {
+        "train": "training:train",
+        "resume": "training:resume",
+        "run": "headless:run",
+        "data": "data:app",
+    },
+    "Results": {
+        "runs": "runs:app",
+        "export": "runs:export",
+        "quantise": "quantise:quantise",
+        "bench": "headless:bench",
+    },
+    "Boards and firmware": {
+        "scan": "listings:scan",
+        "profiles": "listings:profiles",
+        "sim": "headless:sim",
+        "key": "keys:app",
+        "build": "firmware:build",
+        "flash": "firmware:flash",
+        "doctor": "doctor:doctor",
+    },
+    "Many machines": {
+        "hub": "sites:hub",
+        "site": "sites:site",
+        "credentials": "credentials:credentials",
+    },
 }
 
 
-def commands_for(word: str) -> list[Any]:
+def add_commands(app: App, word: str) -> None:
     """Imports only the command of this name or, for help and for mistakes, all of them."""
-    places = [_PLACES[word]] if word in _PLACES else _PLACES.values()
-    return [pkgutil.resolve_name(f"tuiconsole.cli.{place}") for place in places]
+    is_known = any(word in places for places in _PLACES.values())
+    for order, (heading, places) in enumerate(_PLACES.items(), 1):
+        group = Group(heading, sort_key=order)
+        for name, place in places.items():
+            if name == word or not is_known:
+                app.command(pkgutil.resolve_name(f"tuiconsole.cli.{place}"))
+                app[name].group = group

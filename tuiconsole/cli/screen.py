@@ -18,10 +18,11 @@ from tuiconsole.errors import InputError
 from tuiconsole.ui.terminal.look import NO_WISHES, Look, Wishes
 
 ScreenOptions = Annotated[Wishes, Parameter(name="*", group="Screen", negative=None)]
+LogOption = Annotated[Path | None, Parameter(group="Serial log")]
 
 
 def console(
-    *, boards: BoardOptions = NO_BOARDS, log: Path | None = None, screen: ScreenOptions = NO_WISHES
+    *, boards: BoardOptions = NO_BOARDS, log: LogOption = None, screen: ScreenOptions = NO_WISHES
 ) -> None:
     """Open the console. With no boards named, it lists what it finds.
 
@@ -32,7 +33,7 @@ def console(
 
 
 def demo(
-    *, boards: BoardOptions = NO_BOARDS, log: Path | None = None, screen: ScreenOptions = NO_WISHES
+    *, boards: BoardOptions = NO_BOARDS, log: LogOption = None, screen: ScreenOptions = NO_WISHES
 ) -> None:
     """Open the console with three simulated boards that start learning.
 
