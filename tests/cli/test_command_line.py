@@ -57,6 +57,7 @@ def test_a_script_saved_on_windows_runs_every_command(tmp_path):
     ("arguments", "stdin", "status", "message"),
     [
         ("train --port /no/such/port", "", 1, "no such port"),
+        ("trian", "", 2, "no command 'trian'; did you mean `train`?"),
         ("train", "", 2, "no board to work on"),
         ("train --sim 1 --model nothing", "", 2, "one of the models: autoencoder, cnn"),
         ("train --sim 1 --set neurons=0", "", 2, "key `echo_state.neurons`: expected `int` >= 1"),
@@ -135,3 +136,11 @@ def test_a_label_that_the_terminal_cannot_show_is_escaped(tmp_path, monkeypatch)
     (data / "w0/sitting.1.csv").rename(data / "w0/assisë.1.csv")
     monkeypatch.setenv("PYTHONIOENCODING", "ascii")
     assert "assis\\xeb" in call("data", "show", data).stdout
+
+
+def test_a_score_names_its_test_set_and_says_if_that_was_learned_from(tmp_path):
+    data, test = write_recordings(tmp_path / "a", 1), write_recordings(tmp_path / "b", 1, 50)
+    train = ["train", "--sim", 1, "--rounds", 1, "--data", data, "--test"]
+    assert f"On the test set {test}: accuracy" in call(*train, test).stdout
+    assert f"On the test set {data} (100% of it is training data): " in call(*train, data).stdout
+    assert objects(call("resume", "latest", "--json"))[-1]["tested_on"].endswith("training data)")

@@ -3,7 +3,16 @@ import asyncio
 import pytest
 from helpers import boards_with, eventually, hashes, takes, tiny
 
-from tuiconsole.api import Fleet, TuiconsoleError, load_profile, share, share_all
+from tuiconsole.api import (
+    Fleet,
+    Plan,
+    TuiconsoleError,
+    Watcher,
+    load_profile,
+    share,
+    share_all,
+    train,
+)
 from tuiconsole.wire import messages as wire
 from tuiconsole.wire.messages import ShareStep
 
@@ -147,3 +156,12 @@ async def test_averaged_models_that_share_by_themselves_end_with_equal_hashes(fl
         while len(set(await hashes(boards))) > 1:
             await asyncio.sleep(0.05)
     assert (await boards[0].refresh()).pooled == 15 * 8
+
+
+async def test_a_run_turns_auto_share_off(fleet):
+    boards, notes = await boards_with(fleet, tiny(), 0, 0), []
+    await boards[0].auto_share(batches=1)
+    await train(boards, Plan(tiny(), share="off", rounds=2), Watcher(note=notes.append))
+    assert len(set(await hashes(boards))) == 2
+    assert (await boards[0].refresh()).auto_batches == 0
+    assert any("`auto-share 1 batches` turns that on again" in note for note in notes)

@@ -39,7 +39,9 @@ def source_choices(fleet: Fleet, boards: Sequence[Board], picked: Sequence[str])
 
 
 def split_choices(fleet: Fleet, boards: Sequence[Board], picked: Sequence[str]) -> list[Choice]:
-    return [] if picked[0].isdecimal() else [Choice(*split) for split in _SPLITS.items()]
+    model = boards[0].seen.model
+    splits = [split for split in _SPLITS if split != "folders" or not (model and model.input)]
+    return [] if picked[0].isdecimal() else [Choice(split, _SPLITS[split]) for split in splits]
 
 
 def rule_choices(fleet: Fleet, boards: Sequence[Board], picked: Sequence[str]) -> list[Choice]:
@@ -173,7 +175,12 @@ async def _conduct(call: Call, start: Callable[[Watcher], Awaitable[dict[str, An
         control.running = False
     fleet.before_merge = control.before_merge
     score = f"{result['score']} on the {result['tested_on']}" if result["score"] else "not scored"
-    return Outcome(f"Round {control.done} of {control.rounds} done: {score}", result)
+    missed = "".join(
+        f"; {board['name']} missed {len(board['missed_rounds'])} of them"
+        for board in result["boards"]
+        if board.get("missed_rounds")
+    )
+    return Outcome(f"Round {control.done} of {control.rounds} done: {score}{missed}", result)
 
 
 def _running(call: Call) -> Control:

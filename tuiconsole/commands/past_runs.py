@@ -9,7 +9,7 @@ from tuiconsole.boards.board import Board
 from tuiconsole.boards.fleet import Fleet
 from tuiconsole.commands.command import Call, Choice, Outcome
 from tuiconsole.commands.learning import names
-from tuiconsole.commands.upkeep import LATEST, with_backups
+from tuiconsole.commands.upkeep import with_backups
 from tuiconsole.runs import export as exporting
 from tuiconsole.runs import loading
 from tuiconsole.runs.history import History
@@ -32,7 +32,7 @@ def run_choices(fleet: Fleet, boards: Sequence[Board], picked: Sequence[str]) ->
 def round_choices(fleet: Fleet, boards: Sequence[Board], picked: Sequence[str]) -> list[Choice]:
     if picked[1:] and not has_weights(picked[1]):
         return []
-    history = _history(picked[0])
+    history = History(picked[0])
     best = [] if history.best is None else [Choice(BEST, f"round {history.best}")]
     return [
         Choice(LAST),
@@ -42,13 +42,13 @@ def round_choices(fleet: Fleet, boards: Sequence[Board], picked: Sequence[str]) 
 
 
 def file_choices(fleet: Fleet, boards: Sequence[Board], picked: Sequence[str]) -> list[Choice]:
-    name = _history(picked[0]).entry.name
+    name = History(picked[0]).entry.name
     return [Choice(f"{name}.{kind}", holds) for kind, holds in exporting.KINDS.items()]
 
 
 async def load(call: Call) -> Outcome:
     run, when = call.arguments
-    snapshot = await asyncio.to_thread(lambda: Snapshot(_history(run), when))
+    snapshot = await asyncio.to_thread(lambda: Snapshot(History(run), when))
     return await load_onto(snapshot, call.boards)
 
 
@@ -64,15 +64,10 @@ async def load_onto(snapshot: Snapshot, boards: Sequence[Board]) -> Outcome:
 
 async def export(call: Call) -> Outcome:
     run, file, when = call.arguments
-    runs = [] if run == LATEST else [run]
-    return exported(await asyncio.to_thread(exporting.export, runs, Path(file), when or None))
+    return exported(await asyncio.to_thread(exporting.export, [run], Path(file), when or None))
 
 
 def exported(result: dict[str, Any]) -> Outcome:
     weights = f", round {result['round']}" if "round" in result else ""
     source = ", ".join(result["runs"]) + weights
     return Outcome(f"Wrote {result['file']} ({size(result['bytes'])}) from {source}", result)
-
-
-def _history(name: str) -> History:
-    return History(None if name == LATEST else name)

@@ -16,6 +16,7 @@ from tuiconsole.commands import (
     upkeep,
 )
 from tuiconsole.commands.command import ALL, SENSOR, Argument, Command, Scope
+from tuiconsole.runs.record import LATEST
 
 _FOLDER = "the path of recordings or examples"
 
@@ -230,7 +231,7 @@ COMMANDS = (
         "restore",
         "Load a backup onto the board",
         upkeep.restore,
-        (Argument("latest|FILE", "Backup", upkeep.backup_choices, upkeep.LATEST, "a path"),),
+        (Argument("latest|FILE", "Backup", upkeep.backup_choices, LATEST, "a path"),),
         applies=lambda fleet: bool(fleet.connected and backups.backups()),
     ),
     Command(

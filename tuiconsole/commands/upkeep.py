@@ -17,10 +17,10 @@ from tuiconsole.links.gatt_link import GattLink
 from tuiconsole.links.serial_link import find_ports
 from tuiconsole.profiles.boards import load_profile
 from tuiconsole.profiles.models import load_model, model_names
+from tuiconsole.runs.record import LATEST
 from tuiconsole.wire.messages import Mode
 
 NEW_SIMULATED = "sim"
-LATEST = "latest"
 DETECT = "auto"
 # Fast enough to watch a batch go by in about a second.
 WATCHABLE_PACE = 20.0

@@ -54,6 +54,7 @@ class Course:
         self.sources = {"data": self.data, "test": self.test}
         self.notes = [note for lesson in self.sources.values() if lesson for note in lesson.notes]
         self.validation = self._validation()
+        self.test_name = self._name_test()
         dealt: list[Hand] = (
             self.data.deal(part.hands or seats, plan.split, self.model.seed) if self.data else []
         )
@@ -157,6 +158,20 @@ class Course:
         assert self.data and self.data.x is not None
         order = self._order(hand, range(len(hand) * self.model.epochs))
         return Drill(self.model, Labelled(self.data.x, self.data.y), order)
+
+    def _name_test(self) -> str | None:
+        """The name goes wherever the score does, so it also says if that is too high."""
+        plan, test = self.plan, self.test
+        if test is None:
+            return None
+        if plan.test is None:
+            return f"test set of {plan.data}"
+        name = f"test set {plan.test}"
+        spread = np.linspace(0, len(test) - 1, min(len(test), _MOST_VALIDATED), dtype=np.intp)
+        if (learned := test.only(spread).part_in(self.data)) > _OVERLAP:
+            self.notes.append(f"The {name} is in the training data, so it scores too high.")
+            name += f" ({learned:.0%} of it is training data)"
+        return name
 
     def _validation(self) -> Data | None:
         wanted = self.plan.validation

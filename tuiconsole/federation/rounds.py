@@ -68,7 +68,7 @@ class Rounds:
         left, (moved, seconds) = self.course.rounds - self.control.done, self.team.estimate()
         self.control.seconds_left = left * seconds
         self.watcher.note(
-            f"{left:,} rounds will move about {size(left * moved)}, which takes "
+            f"{left:,} round{'s' * (left != 1)} will move about {size(left * moved)}, which takes "
             f"{duration(left * seconds)} on these links, plus the time to learn."
         )
 
@@ -180,7 +180,7 @@ class Rounds:
         self.watcher.progress(1, "saving")
         ending = await self.team.end(self.watcher.progress)
         self.control.moved += sum(m.peer.bytes_moved - m.moved for m in self.team.roster.members)
-        result = scores(ending.evaluation or self._evaluation) | {
+        result = scores(ending.evaluation or self._evaluation, self.course.test_name) | {
             "model": self.course.model.name,
             "rounds": self.course.rounds,
             "seconds": round(time.monotonic() - self._started, 3),
@@ -196,7 +196,8 @@ class Rounds:
         self.watcher.note(event)
 
 
-def scores(evaluation: Evaluation | None) -> dict[str, Any]:
+def scores(evaluation: Evaluation | None, test_name: str | None = None) -> dict[str, Any]:
     if evaluation is None:
         return dict.fromkeys(("accuracy", "balanced_accuracy", "tested_on", "score"))
-    return evaluation.figures() | {"tested_on": evaluation.source, "score": evaluation.headline}
+    tested_on = test_name or evaluation.source
+    return evaluation.figures() | {"tested_on": tested_on, "score": evaluation.headline}

@@ -36,11 +36,25 @@ async def give_model(boards: Sequence[Board], model: Model, note: Note) -> None:
     await together(board.fitting_layout(model) for board in boards)
     replaced = await together(board.select_model(model) for board in boards)
     for board, backup in zip(boards, replaced, strict=True):
+        await _stop_auto_share(board, note)
         if backup:
             note(f"{board.name} had another model; `restore {backup}` brings it back.")
         elif board.trained:
             kept = f"`restore {await board.back_up()}` brings back what it had"
             note(f"{board.name} has this model already, and adds to what it has learned; {kept}.")
+
+
+async def _stop_auto_share(board: Board, note: Note) -> None:
+    """The board would merge behind the run's back."""
+    status = await board.refresh()
+    if status.auto_batches or status.auto_seconds:
+        await board.auto_share()
+        was = (
+            f"{status.auto_batches} batches"
+            if status.auto_batches
+            else f"{status.auto_seconds} seconds"
+        )
+        note(f"{board.name} stops sharing by itself; `auto-share {was}` turns that on again.")
 
 
 async def _pool_learning(boards: Sequence[Board]) -> None:
@@ -52,6 +66,7 @@ async def _pool_learning(boards: Sequence[Board]) -> None:
 
 
 async def restore(board: Board, checkpoint: Checkpoint, note: Note) -> None:
+    await _stop_auto_share(board, note)
     if backup := await board.back_up():
         note(f"{board.name} goes back to the checkpoint; `restore {backup}` undoes that.")
     await board.stop()

@@ -75,7 +75,7 @@ def _reach(board: Board) -> tuple[bool, int] | None:
 
 
 def _differences(a: Board, b: Board) -> str:
-    return f" ({'; '.join(a.model.differences(b.model))})"
+    return f" ({'; '.join(a.model.differences(b.model))}); `select model` gives them the same"
 
 
 async def share_all(

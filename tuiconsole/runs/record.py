@@ -22,6 +22,7 @@ from tuiconsole.runs import thinning
 from tuiconsole.runs.checkpoint import Checkpoint, DamagedError, require_format
 
 FORMAT = 1
+LATEST = "latest"
 WANTED = ".wanted"  # a file by which another console asks for a run
 HELD: set[Path] = set()  # the runs that this process is running
 _LOCK_SECONDS = 0.1
@@ -198,6 +199,7 @@ def _age(folder: Path) -> float:
 
 def find_run(name: str | Path | None = None) -> Run:
     """By its folder, its name, or a part of its name that no other has. By default the newest."""
+    name = None if name == LATEST else name
     if name and (Path(name).expanduser() / "settings.json").exists():
         return Run(Path(name).expanduser())
     matches = [folder for folder in run_folders() if not name or str(name) in folder.name]

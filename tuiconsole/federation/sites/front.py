@@ -110,7 +110,12 @@ class Front(AsyncExitStack):
         if self.team.course.is_live:
             ending = ending._replace(evaluation=await self.team.score(None, lambda _: None))
         about = {"site": self.premises.name, "model": self.team.course.model.name}
-        self.result = scores(ending.evaluation) | about | ending.listed
+        self.result = scores(ending.evaluation, self.team.course.test_name) | about | ending.listed
+        if ending.evaluation and self.team.course.test:
+            # Its path stays at the site.
+            ending = ending._replace(
+                evaluation=replace(ending.evaluation, source="sites' test sets")
+            )
         score = letters.Score.of(ending.evaluation) if ending.evaluation else None
         return letters.Outcome(ending.listed["boards"], score)
 
