@@ -188,6 +188,8 @@ async def test_changed_data_is_refused_and_moved_data_is_taken(fleet, tmp_path):
     write_images(data, seed=1)
     with pytest.raises(InputError, match="no longer what run"):
         await resume(fleet)
+    with pytest.raises(InputError, match="began without --test"):
+        await resume(fleet, moved={"data": moved, "test": moved})
     result = await resume(fleet, moved={"data": moved})
     assert await resume(fleet) == json.loads(json.dumps(result))
 

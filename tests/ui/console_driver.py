@@ -83,17 +83,9 @@ async def console(
 
 
 async def start_paused(operator: Operator, data: str) -> None:
-    """Single-layer rounds on all boards. They are held before the first, however fast they are."""
-    fleet = operator.fleet
-
-    def hold() -> None:
-        if fleet.control.running:
-            fleet.listeners.remove(hold)
-            fleet.control.pause()
-
+    """Single-layer rounds on all boards. A pause, typed ahead, holds them at the start."""
     await operator.does("a", "m", *"tifed", "enter", outcome="tifed is on")
     await operator.does(":", *"layers", "enter", *"single", "enter", outcome="one layer")
     await operator.sees("training mode: single layer")
-    fleet.listeners.append(hold)
-    operator.press("f", *data, "enter", "enter", "enter")
+    operator.press("f", *data, "enter", "enter", "enter", "g")
     await operator.sees("paused   round 0/", "g go on · n step · u undo")

@@ -103,7 +103,7 @@ def describe(result: dict[str, Any]) -> str:
         listed = ", ".join(f"{name.replace('_', ' ')} {result[name]:.1%}" for name in figures)
         lines.append(f"On the {result['tested_on']}: {listed}")
     else:
-        lines.append("Not scored: name other data with --test.")
+        lines.append("Not scored: the run began without --test.")
     lines += [f"Site {site['name']}: {_site(site)}" for site in result.get("sites", ())]
     if "run" in result:
         moved = f", {size(result['bytes'])} moved" if "bytes" in result else ""

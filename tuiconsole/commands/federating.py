@@ -85,7 +85,6 @@ async def federate(call: Call) -> Outcome:
     data = None if source.isdecimal() else Path(source).expanduser()
     if data and not data.exists():
         raise InputError(f"'{source}' is neither a whole number of rounds nor the path of data.")
-    await check_same_model(call.boards)
     model = _with_epochs(call.boards[0].model)
     by_radio = model.echo_state and not rule and can_use_radio(call.boards)
     plan = Plan(
@@ -97,7 +96,13 @@ async def federate(call: Call) -> Outcome:
         layers=call.fleet.layers if model.dfa else "all",
         merge=rule or None,
     )
-    return await _conduct(call, lambda watcher: training.train(call.boards, plan, watcher))
+
+    async def start(watcher: Watcher) -> dict[str, Any]:
+        # Only now, so that a `pause` that is typed ahead finds the rounds running.
+        await check_same_model(call.boards)
+        return await training.train(call.boards, plan, watcher)
+
+    return await _conduct(call, start)
 
 
 async def resume(call: Call) -> Outcome:

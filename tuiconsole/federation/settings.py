@@ -56,6 +56,8 @@ def plan_of(settings: Mapping[str, Any], moved: Mapping[str, Path | None]) -> Pl
     """`moved` has the places of data that is no longer where it was."""
 
     def path(key: str) -> Path | None:
+        if moved.get(key) and key not in settings:
+            raise InputError(f"The run began without --{key}, and cannot be given one now.")
         found = (moved.get(key) or Path(settings[key]["path"])) if key in settings else None
         if found and not found.exists():
             raise InputError(f"{found} is gone; say where it is now, with --{key}.")
