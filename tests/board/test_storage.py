@@ -1,5 +1,8 @@
 import asyncio
 import itertools
+import re
+import struct
+import zlib
 
 import pytest
 from helpers import RawPort, boards_with, reboot, recording, takes, tiny
@@ -127,3 +130,24 @@ async def test_a_bit_that_rots_in_the_newest_save_brings_the_older_one_back(flee
     flash[flash.index(await board.connection.get(wire.Part.WEIGHTS))] ^= 1
     await reboot(fleet, board, flash)
     assert await board.weights_sha256() == older
+
+
+async def test_saves_go_on_past_the_highest_sequence_number(fleet):
+    (board,) = await boards_with(fleet, tiny(), 1)
+    await board.persist()
+    flash = bytearray(fleet.simulated[0].storage.read_bytes())
+    sequences = {
+        match.start(): int.from_bytes(match[1], "little")
+        for match in re.finditer(rb"(?s)TCST\x01\0\0\0(....)", flash)
+    }
+    for at, sequence in sequences.items():
+        struct.pack_into("<I", flash, at + 8, 0xFFFFFFFF - max(sequences.values()) + sequence)
+        struct.pack_into("<I", flash, at + 28, zlib.crc32(flash[at : at + 28]))
+    await reboot(fleet, board, flash)
+    for seed in (1, 2):
+        assert board.trained
+        await board.train(takes(board.model, 1, seed))
+        await board.persist()
+        saved = await board.weights_sha256()
+        await reboot(fleet, board)
+        assert await board.weights_sha256() == saved

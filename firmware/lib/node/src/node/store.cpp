@@ -18,10 +18,14 @@ bool Store::Reader::read(void* out, size_t size) {
 }
 
 void Store::scan() {
+  bool found = false;
   for (size_t side = 0; side < 2; ++side) {
     Header header;
-    if (read_header(side, header) && header.sequence > sequence_ &&
+    // Sequences wrap, or no save could follow an image that has the highest.
+    if (read_header(side, header) &&
+        (!found || static_cast<int32_t>(header.sequence - sequence_) > 0) &&
         body_matches(side, header.length, header.body_crc)) {
+      found = true;
       current_ = side;
       sequence_ = header.sequence;
       length_ = header.length;
