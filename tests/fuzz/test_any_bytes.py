@@ -15,7 +15,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from seeds import small_models
 
-from tuiconsole.api import Model, load_model, load_profile, read_examples, read_recordings
+from tuiconsole.api import (
+    InputError,
+    Model,
+    load_model,
+    load_profile,
+    read_examples,
+    read_recordings,
+)
 from tuiconsole.boards import backups
 from tuiconsole.boards.state import State
 from tuiconsole.commands import script
@@ -184,6 +191,12 @@ def test_tables_and_recordings(tmp_path, name, data):
         assert all(np.isfinite(take.samples).all() for take in read_recordings(path).recordings)
     with value_or_our_error():
         assert np.isfinite(read_examples(path)[0].x).all()
+
+
+def test_half_a_character_in_json_is_refused(tmp_path):
+    text = TEXTS["still.1.json"][0].replace("sensors", "\\ud800")
+    with pytest.raises(InputError, match="half of a character"):
+        read_recordings(written(tmp_path / "still.1.json", text.encode()))
 
 
 @briefly

@@ -19,11 +19,17 @@ def parse_json(path: Path, text: str) -> Any:
             return msgspec.json.decode(text)
         except msgspec.DecodeError:
             # Slower, but it knows the line, and reads the NaN that Python writes.
-            return json.loads(text)
+            value = json.loads(text)
+            msgspec.json.encode(value)  # refuses an escape that is half of a character
+            return value
     except json.JSONDecodeError as error:
         cut_short = error.pos >= len(text.rstrip()) or error.msg.startswith("Unterminated")
         cause = "it is cut short" if cut_short else f"{error.msg.lower()}, column {error.colno}"
         raise InputError(f"{path}, line {error.lineno}: not valid JSON ({cause}).") from error
+    except UnicodeEncodeError as error:
+        raise InputError(
+            f"{path}: not valid JSON (a \\u escape is half of a character)."
+        ) from error
     except (RecursionError, ValueError) as error:
         raise InputError(f"{path} is nested too deeply, or holds an endless number.") from error
 
