@@ -88,8 +88,9 @@ async def finish(fleet: Fleet, plan: Plan, stops: Counter[str]) -> dict[str, Any
             await asyncio.sleep(0.5)
 
 
-def hashes(result: dict[str, Any]) -> set[str]:
-    return {board["weights_sha256"] for board in result["boards"]} - {None}
+def hashes(result: dict[str, Any]) -> set[str | None]:
+    """None stands for a board that the run names as lacking its model."""
+    return {board["weights_sha256"] for board in result["boards"]}
 
 
 def footprint(fleet: Fleet) -> dict[str, float]:
@@ -128,9 +129,10 @@ async def soak(asked: argparse.Namespace, folder: Path) -> dict[str, Any]:
                 faults.cancel()
                 with suppress(asyncio.CancelledError):
                     await faults
-                if len(found) != 1 or found != right.get(trial.name, found):
+                if len(found - {None}) != 1 or found != right.get(trial.name, found):
                     raise AssertionError(f"Wrong weights from {trial.name}: {found}")
-                counts.update(runs=1, exact_runs=trial.exact, rounds=asked.rounds)
+                counts.update(runs=1, exact_runs=int(trial.exact), rounds=asked.rounds)
+                counts.update(ended_without_a_board=int(None in found))
                 print(f"{time.monotonic() - began:.0f} s: {trial.name}", file=sys.stderr)
             await together(blank(board) for board in fleet)
             footprints.append(footprint(fleet))

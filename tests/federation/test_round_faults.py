@@ -353,3 +353,22 @@ async def test_a_board_that_was_lost_in_a_share_is_not_busy_when_it_returns(flee
 )
 def test_a_quorum_is_never_less_than_its_fraction(fraction, seats, needed):
     assert roster.Roster(Plan(tiny(), quorum=fraction), Watcher(), seats).quorum == needed
+
+
+@pytest.mark.parametrize("name", ["posture", "posture-sgd"])
+async def test_a_board_that_returns_during_the_test_has_the_model_or_is_named(
+    fleet, tmp_path, name
+):
+    data, test = (write_recordings(tmp_path / part, 3, len(part)) for part in ("data", "tests"))
+    boards, follower = await fleet.add_simulated(3), Follower()
+    in_round(follower, 2, boards[2], fleet.simulated[2].power_off)
+
+    async def come_back():
+        fleet.simulated[2].power_on()
+        await eventually(lambda: boards[2].connected and boards[2].seen.status)
+
+    once_before(boards[0], "validate", come_back)
+    result = await train(boards, Plan(tiny(name), data, test, rounds=2), follower.watcher)
+    first, _, late = (board["weights_sha256"] for board in result["boards"])
+    named = any("sim3 is left out: it missed the last share" in note for note in follower.notes)
+    assert (late, named) == ((None, True) if name == "posture" else (first, False))

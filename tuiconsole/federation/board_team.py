@@ -3,7 +3,7 @@
 import asyncio
 import math
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, Self
@@ -42,6 +42,7 @@ class BoardTeam(Team[Board]):
             id: (seat, start.states[id], behind.get(id, start.round)) for seat, id in enumerate(ids)
         }
         self._boards: list[Board] = []
+        self._saved: Collection[Seated] = ()  # whose flash holds the run's last model
         self._minders: list[asyncio.Task[None]] = []
 
     async def __aenter__(self) -> Self:
@@ -153,7 +154,8 @@ class BoardTeam(Team[Board]):
             return mean_of(list((await self.roster.attend(scored)).values()))
         while True:
             await self.roster.attend(self._revive)
-            able = [m for m in self.roster.present if m.peer.trained] or self.roster.present
+            present = [m for m in self.roster.present if m in self._saved] or self.roster.present
+            able = [m for m in present if m.peer.trained] or present
             member = max(able, key=lambda m: round(math.log10(m.peer.connection.bytes_per_second)))
             try:
                 return await scored(member)
@@ -166,9 +168,9 @@ class BoardTeam(Team[Board]):
         # Streaming the test set is the dearest step on a real link, so it is done once.
         if course.test:
             evaluation = await self.score(course.test.whole(), lambda at: progress(at, "testing"))
-        found = await self.roster.attend(lambda member: seating.summary(member.peer))
+        found = await self.roster.attend(self._last_word)
         boards = [
-            (found.get(m) or await seating.summary(m.peer)) | {"missed_rounds": m.missed}
+            (found.get(m) or seating.last_seen(m.peer)) | {"missed_rounds": m.missed}
             for m in self.roster.members
         ]
         merged, alone = shaped(self.shared.raw, course.model), course.plan.share == "off"
@@ -206,6 +208,13 @@ class BoardTeam(Team[Board]):
         await member.peer.load(state.encode())
         self.course.forget_buffer(member.seat)
         member.adrift = False
+
+    async def _last_word(self, member: Seated) -> dict[str, object]:
+        if member not in self._saved:
+            if not (self.course.plan.merges_centrally or self.course.plan.share == "off"):
+                raise TuiconsoleError("it missed the last share, and needs one to catch up")
+            await self.leave_saved(member)
+        return await seating.summary(member.peer)
 
     async def _revive(self, member: Seated) -> None:
         if member.adrift:

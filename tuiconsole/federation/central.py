@@ -104,10 +104,10 @@ class Central(BoardTeam):
         self.roster.show(member, "saved")
 
     async def finish(self) -> dict[Board, bytes]:
-        saved, before = await self.roster.attend(self.leave_saved), self.shared.before
+        self._saved, before = await self.roster.attend(self.leave_saved), self.shared.before
         if before is None:
             return {}
-        states = {member.peer: self._pooled(member) for member in saved}
+        states = {member.peer: self._pooled(member) for member in self._saved}
         # A later generation, or the next share would bring the undone weights back.
         return {
             board: replace(s, numbers=before.tobytes(), generation=s.generation + 1).encode()

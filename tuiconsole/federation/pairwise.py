@@ -1,6 +1,6 @@
 """Rounds in which the boards merge among themselves, or not at all. A ledger always does so."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -24,7 +24,6 @@ class Pairwise(BoardTeam):
     """A member's state is from before the last share, and holds all that it has passed on."""
 
     _merged: Sequence[Seated] = ()
-    _saved: Collection[Seated] = ()  # whose flash holds the run's last model
 
     @cached_property
     def _reader(self) -> StateReader:

@@ -88,13 +88,15 @@ async def read_momentum(board: Board) -> bytes:
 
 
 async def summary(board: Board) -> dict[str, object]:
-    """Of a board that is out of reach, only what was last seen."""
-    if board.connected:
-        await board.refresh()
+    await board.refresh()
+    return last_seen(board) | {"weights_sha256": await board.weights_sha256()}
+
+
+def last_seen(board: Board) -> dict[str, object]:
     return {
         "id": board.id,
         "name": board.name,
         "simulated": board.simulated,
         "samples": board.samples,
-        "weights_sha256": await board.weights_sha256() if board.connected else None,
+        "weights_sha256": None,
     }
