@@ -116,8 +116,12 @@ async def test_a_board_of_another_fleet_does_not_join_ours(fleet, usb):
 
 @pytest.mark.parametrize("usb_id", [BOOTLOADER, RUNNING])
 async def test_a_blank_board_or_one_with_other_firmware(fleet, usb, usb_id):
-    usb.plug_silent(usb_id)
-    await flash(fleet)
+    port, _ = usb.plug_silent(usb_id)
+    if usb_id == RUNNING:
+        with pytest.raises(InputError, match="runs other firmware"):
+            await flash(fleet)
+        assert usb.uploads == []
+    await flash(fleet, *[port] * (usb_id == RUNNING))
     (board,) = fleet.boards
     assert (board.name, board.model.name) == ("sim-0b1a", "posture")
     assert key_tag(board) == keyring.tag(keyring.current())

@@ -374,3 +374,17 @@ async def test_a_site_with_other_data_never_takes_a_namesakes_seats(fleet, excha
         await exchange.add("lab", 1, data)
     result = await asyncio.wait_for(host(fleet, Plan(tiny(), sites=2), Venue()), 30)
     assert [site["name"] for site in result["sites"]] == ["lab", "lab-2"]
+
+
+async def test_a_site_that_answers_and_leaves_at_once_is_heard(fleet, exchange, tmp_path):
+    await exchange.add("a", 1, write_images(tmp_path / "x.npz"))
+
+    def leave(node, what, reply):
+        if what[0] != "finish":
+            return reply
+        del exchange.handlers[node]
+        return asyncio.sleep(0.5, reply)
+
+    exchange.meddle = leave
+    result = await host(fleet, Plan(small_tifed(), sites=1, rounds=1), Venue())
+    assert [site["finished"] for site in result["sites"]] == [True]

@@ -78,6 +78,12 @@ async def flash_each(call: Call, targets: Sequence[str], profile_name: str | Non
             runs = target.board.profile if target.board and target.board.speaks_frames else ""
             if profile and not targets and runs not in ("", profile.name):
                 call.note(f"Left out {port}: it runs profile {runs}, so name it with --port")
+            elif target.board and not (runs or targets or call.interactive):
+                # The console has asked its operator; here nobody has agreed to lose it.
+                raise InputError(
+                    f"{port} runs other firmware, of which no backup can be kept; "
+                    f"to replace it, name the board with --port {port}."
+                )
             else:
                 found.append(target)
         except TuiconsoleError as error:

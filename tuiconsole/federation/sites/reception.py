@@ -47,7 +47,8 @@ class Site:
 
     def move_to(self, node: int) -> None:
         self.boot, self.problem = node, "it has gone"
-        for task in self._asking:
+        # A site that has left may have answered first, and the switchboard knows whether it did.
+        for task in self._asking if node else ():
             task.cancel()
 
     async def ask(self, kind: str, parcel: Parcel) -> Parcel:
@@ -56,7 +57,7 @@ class Site:
         try:
             await asyncio.wait([task])
             if task.cancelled():
-                raise LinkError(f"{self.name}: it has gone, or has started again.")
+                raise LinkError(f"{self.name}: it has started again.")
             reply = task.result()
         except LinkError:
             if self.boot == node:
