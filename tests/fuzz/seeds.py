@@ -154,6 +154,9 @@ def write_frames(frames):
 
 async def main():
     Path("states").mkdir(exist_ok=True)
+    for window in (8, 64):
+        gait = tiny("posture-large", window=window, direct=4, batch=2, origins=2)
+        write("models", 0, [gait.encode()])
     async with Fleet(simulated_ids=0) as fleet:
         boards = a, b = await fleet.add_simulated(2)
         for board, process in zip(boards, fleet.simulated, strict=True):
