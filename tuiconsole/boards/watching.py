@@ -13,6 +13,8 @@ from tuiconsole.wire.messages import Job
 
 _IDLE_POLL_SECONDS = 0.5
 _BUSY_POLL_SECONDS = 0.08
+# Of a whole fleet, as they share a thread with its work.
+_MOST_POLLS_A_SECOND = 100
 _LONGEST_BACK_OFF = 5.0
 # Opening a terminal's port costs little, and what it prints first would be missed.
 _TERMINAL_BACK_OFF = 0.3
@@ -116,4 +118,5 @@ async def _watch_one(board: Board, boards: Sequence[Board], uploading: asyncio.L
             or board.connection.problem
             or (status and (status.job != Job.NONE or status.sharing))
         )
-        await asyncio.sleep(_BUSY_POLL_SECONDS if busy else _IDLE_POLL_SECONDS)
+        pause = _BUSY_POLL_SECONDS if busy else _IDLE_POLL_SECONDS
+        await asyncio.sleep(max(pause, len(boards) / _MOST_POLLS_A_SECOND))
