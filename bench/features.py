@@ -46,6 +46,10 @@ class Feature:
     needs_runs: bool = False
 
 
+# The console would choose the radio, whose simulation would be most of what is timed.
+_BY_CABLE = Step("select mode", ["usb"], " confirmed ")
+
+
 def features(inputs: Inputs) -> Iterator[Feature]:
     yield Feature("start-up", "", 0, _nothing, words=["runs"], keys=("", "Boards"))
     yield from _learning(inputs)
@@ -71,7 +75,7 @@ def _learning(inputs: Inputs) -> Iterator[Feature]:
     seconds = 3 * inputs.times
     steps = [Step("record", ["sitting", seconds, "takes"], " Hz: ", defaults=1)]
     yield Feature("record", "seconds", 1, partial(_record, seconds), steps)
-    steps = [_selecting(inputs.roomy), Step("train", ["all"], " learned ")]
+    steps = [_BY_CABLE, _selecting(inputs.roomy), Step("train", ["all"], " learned ")]
     steps.append(Step("share weights", ["all"], " agree on "))
     prepare = partial(_sense, inputs.roomy)
     yield Feature("share all", "boards", inputs.boards, _share, steps, prepare=prepare)
@@ -88,8 +92,7 @@ def _rounds(inputs: Inputs) -> Iterator[Feature]:
     ):
         plan = Plan(load_model(model), data)
         words = ["train", "--model", model, "--data", data]
-        # The console would choose the radio for an echo state network, and `Plan` the cable.
-        steps = [Step("select mode", ["usb"], " confirmed "), _selecting(model)]
+        steps = [_BY_CABLE, _selecting(model)]
         steps.append(Step("federate", [data], " done: ", 1 if plan.model.has_ledger else 2))
         yield Feature(f"rounds of `{model}`", grows, boards, partial(_federate, plan), steps, words)
     # The console's wearers move slowly enough to watch, so it is left out.
@@ -164,7 +167,7 @@ async def _record(seconds: int, fleet: Fleet) -> None:
 
 
 async def _share(fleet: Fleet) -> None:
-    await api.share_all(fleet.boards)
+    await api.share_all(fleet.boards, by_radio=False)
 
 
 async def _federate(plan: Plan, fleet: Fleet) -> None:
