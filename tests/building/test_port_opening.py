@@ -7,7 +7,6 @@ import struct
 import termios
 from contextlib import ExitStack
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 import serial
@@ -15,7 +14,6 @@ from helpers import eventually
 from pretend_usb import needs_compiler, pretend_usb, write_profile
 
 from tuiconsole.api import Fleet
-from tuiconsole.links import serial_link
 from tuiconsole.links.serial_link import SerialLink
 from tuiconsole.wire.messages import Hello
 
@@ -58,7 +56,7 @@ async def test_on_windows_the_lines_are_set_before_opening(monkeypatch):
     really_open = port.open
     port.open = lambda: (at_opening.extend([port.dtr, port.rts]), really_open())
     monkeypatch.setattr(serial, "serial_for_url", lambda *_, **__: port)
-    monkeypatch.setattr(serial_link, "sys", SimpleNamespace(platform="win32"))
+    monkeypatch.setattr("tuiconsole.system.WINDOWS", True)
     await open_with_lines_released("COM3")
     assert at_opening == [False, False]
     assert SerialLink("COM3").device == "COM3"

@@ -134,6 +134,7 @@ def arguments_for(case, folder, count):
     ]
 
 
+@pytest.mark.timeout(600)  # some twenty processes in turn, each slow on a busy machine
 @pytest.mark.parametrize(
     ("case", "kills"),
     [("ledger", 17), ("momentum of a lone board", 8), ("network", 8), ("look-ahead", 17)],
