@@ -118,7 +118,7 @@ async def test_a_board_of_another_fleet_does_not_join_ours(fleet, usb):
 async def test_a_blank_board_or_one_with_other_firmware(fleet, usb, usb_id):
     port, _ = usb.plug_silent(usb_id)
     if usb_id == RUNNING:
-        with pytest.raises(InputError, match="runs other firmware"):
+        with pytest.raises(TuiconsoleError, match="runs other firmware"):
             await flash(fleet)
         assert usb.uploads == []
     await flash(fleet, *[port] * (usb_id == RUNNING))
