@@ -3,11 +3,15 @@ import itertools
 import re
 import struct
 import zlib
+from contextlib import suppress
+from dataclasses import replace
 
+import numpy as np
 import pytest
 from helpers import RawPort, boards_with, reboot, recording, takes, tiny
 
-from tuiconsole.api import InputError, Job, Mode, TuiconsoleError, bench
+from tuiconsole.api import InputError, Job, Mode, TuiconsoleError, bench, share
+from tuiconsole.federation.seating import read_state
 from tuiconsole.wire import messages as wire
 
 BOTH_FORMS = pytest.mark.parametrize("name", ["posture", "posture-sgd"])
@@ -151,3 +155,19 @@ async def test_saves_go_on_past_the_highest_sequence_number(fleet):
         saved = await board.weights_sha256()
         await reboot(fleet, board)
         assert await board.weights_sha256() == saved
+
+
+async def test_sums_that_have_overflowed_do_not_replace_the_saved_model(fleet):
+    a, b = await boards_with(fleet, tiny(), 1, 0)
+    state = await read_state(a)
+    state = replace(state, numbers=np.full(len(state.numbers) // 4, 3e38, "<f4").tobytes())
+    await a.load(state.encode())
+    state = await read_state(a)
+    # With no life in common, the two entries of the same board are added up.
+    await b.load(replace(state, origins=state.origins[:28] + bytes(12)).encode())
+    with suppress(TuiconsoleError):
+        await share(a, b, by_radio=False)
+    with pytest.raises(TuiconsoleError, match="diverge"):
+        await a.persist()
+    await reboot(fleet, a)
+    assert (await read_state(a)).numbers == state.numbers

@@ -141,6 +141,11 @@ Failure Model::persist() {
   Failure result = store_.begin(ruler.total());
   if (failed(result)) return result;
   write_state(store_);
+  if (!store_.finish()) return failure(Fault::kStorageFailed);
+  // An image that the next boot would refuse must not take the place of one that it accepts.
+  if (failed(read_state(store_.draft(sizeof(uint16_t) + size_), blueprint_, false))) {
+    return failure(Fault::kDiverged);
+  }
   result = store_.publish();
   if (!failed(result)) saved_revision_ = revision_;
   return result;

@@ -34,7 +34,7 @@ class Settings {
     Failure result = store_.begin(sizeof values);
     if (failed(result)) return result;
     store_.put(values);
-    result = store_.publish();
+    result = store_.finish() ? store_.publish() : failure(Fault::kStorageFailed);
     if (!failed(result)) values_ = values;
     return result;
   }

@@ -90,7 +90,6 @@ bool Store::finish() {
 }
 
 Failure Store::publish() {
-  if (!finish()) return failure(Fault::kStorageFailed);
   Header header = {kMagic, kFormat, sequence_ + 1, static_cast<uint32_t>(written_), crc_, {}, 0};
   header.crc = crc32(bytes_at(&header, offsetof(Header, crc)));
   const size_t side = 1 - current_;

@@ -10,7 +10,8 @@ class Store final : public Sink {
  public:
   class Reader final : public Source {
    public:
-    Reader(Flash& flash, size_t slot, size_t size) : flash_(flash), slot_(slot), left_(size) {}
+    Reader(Flash& flash, size_t slot, size_t size, size_t start = 0)
+        : flash_(flash), slot_(slot), left_(size - start), offset_(Flash::kUnit + start) {}
     bool read(void* out, size_t size) override;
     size_t left() const { return left_; }
 
@@ -18,7 +19,7 @@ class Store final : public Sink {
     Flash& flash_;
     size_t slot_;
     size_t left_;
-    size_t offset_ = Flash::kUnit;
+    size_t offset_;
   };
 
   static constexpr size_t kModel = 0;
@@ -37,8 +38,9 @@ class Store final : public Sink {
   void write(Bytes bytes) override;
   // Whether all that was written reads back.
   bool finish();
+  // Only after finish() has succeeded.
   Failure publish();
-  Reader draft() { return Reader(flash_, slot(1 - current_), written_); }
+  Reader draft(size_t start = 0) { return Reader(flash_, slot(1 - current_), written_, start); }
   bool read_draft(size_t offset, void* out, size_t size) {
     return flash_.read(slot(1 - current_), Flash::kUnit + offset, out, size);
   }
