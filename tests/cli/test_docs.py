@@ -28,10 +28,30 @@ def test_the_tutorials_commands_run(tmp_path):
     assert '"in"' in (tmp_path / "model.h").read_text()
 
 
-def test_links_between_pages_lead_somewhere():
-    pages = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
-    links = [(p, t) for p in pages for t in re.findall(r"\]\(([\w./-]+)[#)]", p.read_text())]
-    assert len(links) > 10
-    assert [
-        (page.name, target) for page, target in links if not (page.parent / target).exists()
-    ] == []
+def prose(page):
+    return re.sub("```.*?```", "", page.read_text("utf-8"), flags=re.S)
+
+
+def anchors(page):
+    """As GitHub makes them from headings."""
+    headings = re.findall("^#+ (.*)", prose(page), re.M)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+def leads_somewhere(page, link):
+    name, _, anchor = link.partition("#")
+    target = page.parent / name if name else page
+    return target.exists() and (not anchor or anchor in anchors(target))
+
+
+def test_links_lead_to_files_and_headings():
+    patterns = ["*.md", "docs/*.md", "examples/*/README.md", "firmware/lib/*/README.md"]
+    pages = [page for pattern in patterns for page in ROOT.glob(pattern)]
+    links = [(p, link) for p in pages for link in re.findall(r"\]\((?!http)(.*?)\)", prose(p))]
+    assert sum("#" in link for _, link in links) > 10
+    assert [(page.name, link) for page, link in links if not leads_somewhere(page, link)] == []
+
+
+def test_the_readme_lists_every_page():
+    listed = re.findall(r"\| \[.*?\]\(docs/(.*?)\) \|", prose(ROOT / "README.md"))
+    assert sorted(listed) == sorted(page.name for page in ROOT.glob("docs/*.md"))
