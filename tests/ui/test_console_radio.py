@@ -6,6 +6,7 @@ from typing import Any
 
 import pytest
 from console_driver import LARGE, SMALL, Operator, console
+from helpers import eventually
 
 from tuiconsole.boards.plain import PlainBoard
 from tuiconsole.links.bluetooth import Sighting
@@ -83,6 +84,11 @@ async def test_a_share_shows_its_steps_its_outcome_and_the_weights_around_it() -
         for view in ("after the last share", "change in the last share"):
             operator.press("w")
             await operator.sees(view, "━ 0 ━")
+        await operator.does("m", *"large", "enter", outcome="posture-large is on sim1")
+        await eventually(lambda: "shared with sim2" not in operator.screen)
+        await operator.sees("✓ shared with sim1")
+        await operator.fleet["sim2"].reset()
+        await eventually(lambda: "shared with" not in operator.screen)
 
 
 async def test_a_failed_share_shows_its_fault_and_auto_share_its_period() -> None:

@@ -79,6 +79,7 @@ Failure Board::reset() {
   Failure result = claim_model();
   if (!failed(result)) {
     trainer.stop();
+    share.forget();
     result = model.reset();
   }
   return announce("RESET", result);

@@ -21,6 +21,7 @@ void Share::begin(uint64_t peer, bool central) {
   step_ = ShareStep::kConnecting;
   result_ = ok();
   peer_ = peer;
+  shared_model_ = model_.fingerprint();
   central_ = central;
   merged_ = false;
   passes_ = 0;
@@ -55,7 +56,12 @@ void Share::give_up(Fault fault) {
   end(failure(fault));
 }
 
+void Share::forget() {
+  if (!active()) step_ = ShareStep::kNone;
+}
+
 void Share::poll() {
+  if (model_.fingerprint() != shared_model_) forget();
   if (active() && port_.now_ms() - heard_ms_ > kPatienceMs) give_up(Fault::kPeerSilent);
 }
 

@@ -31,6 +31,8 @@ class Share {
   uint32_t serial() const { return serial_; }
   // Ends the share, if there is one.
   void give_up(Fault fault);
+  // The last outcome says nothing of weights that have since been thrown away.
+  void forget();
   void poll();
 
   bool active() const { return step_ > ShareStep::kNone && step_ < ShareStep::kConfirmed; }
@@ -84,6 +86,7 @@ class Share {
   bool may_merge_ = false;
   uint8_t passes_ = 0;
   uint64_t peer_ = 0;
+  uint64_t shared_model_ = 0;
   uint16_t id_ = 0;
   uint32_t heard_ms_ = 0;
   uint32_t last_request_crc_ = 0;
