@@ -1,18 +1,21 @@
 """What reaches the terminal, as an independent emulator sees it, and when."""
 
 import random
+import time
 
 import numpy as np
 import pyte
 import pytest
 from rich.segment import Segment
+from terminal_session import Session
 
 from tuiconsole.ui import theme
 from tuiconsole.ui.cells import ink
 from tuiconsole.ui.shades import SCALE, painted
 from tuiconsole.ui.terminal.grid import Grid
 from tuiconsole.ui.terminal.look import Look, Wishes
-from tuiconsole.ui.terminal.pace import Pace
+from tuiconsole.ui.terminal.output import _LAST_ANSWER_SECONDS
+from tuiconsole.ui.terminal.pace import QUESTION, Pace
 
 
 def shown(*outputs):
@@ -92,3 +95,25 @@ def test_a_row_from_before_the_terminal_shrank_is_cut_at_its_edge():
     sent = grid.changes(10**6)
     assert "".join(cell.data for cell in shown(sent)[0]) == "a" * 30 + "b" * 10
     assert sent.count("b") == 10
+
+
+@pytest.mark.parametrize("text", ["कि कि", "กำ กำ", "a\u200db", "\u200d"])
+def test_letters_of_disputed_width_move_no_border_and_leave_nothing_behind(text):
+    grid, sent = Grid(Look("256"), 40, 6), []
+    for line in ("", text, ""):
+        padding = Segment(" " * (30 - Segment(line).cell_length))
+        grid.put(0, 0, [Segment(line), padding, ink("│", theme.LINE)])
+        sent.append(grid.changes(10**6))
+        assert shown(*sent)[0][30].data == "│"
+    assert "".join(cell.data for cell in shown(*sent)[0]).strip() == "│"
+    assert "\u200d" not in "".join(sent)
+
+
+def test_sigterm_waits_for_the_answers_that_are_under_way():
+    with Session() as session:
+        session.sees(QUESTION)
+        session.sees(QUESTION, "\x1b[1;1R\x0c")
+        session.process.terminate()
+        asked = time.monotonic()
+        session.sees("\x1b[?1049l")
+        assert time.monotonic() - asked >= _LAST_ANSWER_SECONDS

@@ -312,7 +312,7 @@ async def run_console(
         app.is_orphaned = not demo
         app.exit()
 
-    system.on_terminate(app.exit)
+    system.on_terminate(partial(app.call_later, app.leave))
     leaving = asyncio.create_task(leave())
     await app.run_async()
     leaving.cancel()

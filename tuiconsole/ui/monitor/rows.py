@@ -11,6 +11,7 @@ from tuiconsole.boards.history import Kind
 from tuiconsole.ui import theme
 from tuiconsole.ui.cells import Row, fit, ink, muted, wrap
 from tuiconsole.ui.monitor.view import Entry
+from tuiconsole.ui.terminal.glyphs import JOINER
 
 CLOCKS = (8, 12, 0)  # how much of 12:34:56.789 is shown
 
@@ -49,7 +50,7 @@ class Look(NamedTuple):
             first, *rest = _dump(raw_bytes(entry), self.width - indent)
         else:
             text = f"› {entry.text}" if block.kind == "sent" else entry.text
-            parts = wrap(text, self.width - indent)
+            parts = wrap(text.replace(JOINER, ""), self.width - indent)
             first, *rest = (self._lit(part, _COLOURS[block.kind]) for part in parts)
         return [margin + first, *([ink(" " * indent), *row] for row in rest)]
 

@@ -8,7 +8,7 @@ from rich.segment import Segment
 from rich.style import Style
 
 from tuiconsole.ui import shades, theme
-from tuiconsole.ui.terminal.glyphs import in_ascii
+from tuiconsole.ui.terminal.glyphs import JOINER, in_ascii
 from tuiconsole.ui.terminal.look import Look
 from tuiconsole.ui.terminal.pens import BOLD, DIM, Pen, code, pen_for, triplet
 
@@ -38,7 +38,7 @@ def cells_of(segment: Segment, look: Look) -> list[Cell]:
         return cells  # type: ignore[return-value]
     found = []
     for start, end, width in split_graphemes(segment.text)[0]:
-        cell = table.cell(segment.text[start:end])
+        cell = table.cell(segment.text[start:end].partition(JOINER)[0] or " ")
         glyphs = cell.glyph.ljust(width, "?") if look.ascii else (cell.glyph, "")
         found += [cell._replace(glyph=glyph) for glyph in glyphs[:width]]
     return found

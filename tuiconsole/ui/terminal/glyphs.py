@@ -6,6 +6,9 @@ from rich.cells import cell_len
 
 from tuiconsole.ui.braille import BLANK, DOTS
 
+# Terminals disagree about what it joins, and tmux carries it over to whatever is drawn next.
+JOINER = "\u200d"
+
 _GROUPS = {
     "-": "─–—−",
     "=": "━═↔",

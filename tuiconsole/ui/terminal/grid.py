@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import compress, count, groupby
-from operator import ne
+from operator import attrgetter, ne
 
 from rich.segment import Segment
 
@@ -11,6 +11,7 @@ from tuiconsole.ui.terminal.look import Look
 from tuiconsole.ui.terminal.pens import Pen
 
 _EMPTY = Cell(" ", Pen())
+_GLYPH = attrgetter("glyph")
 _UNKNOWN = Cell("", Pen("unknown"))
 
 
@@ -86,6 +87,19 @@ class Grid:
                 yield from range(needed[0], needed[-1] + 1)
 
     def _send(self, y: int, columns: list[int]) -> str:
+        """Terminals give a letter with marks a width of their own. So a row that has or had one
+        is drawn whole, from the right: each run has its own place, and can spill into the padding.
+        """
+        wanted = self._wanted[y]
+        if not columns or max(map(len, map(_GLYPH, wanted + self._sent[y]))) <= 1:
+            return self._send_cells(y, columns)
+        kinds = [
+            (cell.pen, cell.glyph == wanted[x - 1].glyph == " ") for x, cell in enumerate(wanted)
+        ]
+        runs = [list(run) for _, run in groupby(range(len(wanted)), kinds.__getitem__)]
+        return "".join(self._send_cells(y, run) for run in reversed(runs))
+
+    def _send_cells(self, y: int, columns: list[int]) -> str:
         wanted, sent, pen, parts = self._wanted[y], self._sent[y], self._pen, []
         at = None  # the cursor's column, while it is certain
         for x in columns:

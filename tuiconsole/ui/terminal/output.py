@@ -62,6 +62,9 @@ class PacedApp(App[None]):
         self._send_soon()
 
     async def action_quit(self) -> None:
+        self.leave()
+
+    def leave(self) -> None:
         self._leaving = True
         self.run_worker(self._exit_once_answered())
 
