@@ -176,3 +176,12 @@ async def test_rfc2217_carries_text_speed_and_control_lines(fleet):
         await eventually(lambda: printed(fleet) == ["hi\ufffd"])
         assert (echo.line.baudrate, echo.line.dtr, echo.line.rts) == (250_000, False, True)
     await eventually(lambda: not fleet.reachable)
+
+
+async def test_a_line_that_an_unplug_cuts_short_comes_before_the_loss(fleet, gadget):
+    await Boards(port=(gadget.port,), profile="terminal").open(fleet)
+    gadget.say(b"last wor")
+    await eventually(fleet.log.unfinished)
+    gadget.unplug()
+    await eventually(lambda: "link lost" in "".join(line.text for line in fleet.log.lines))
+    assert [line.kind for line in fleet.log.lines][-2:] == ["board", "error"]

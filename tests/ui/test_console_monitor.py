@@ -9,6 +9,8 @@ from console_driver import SMALL, console
 from tuiconsole.boards import history
 from tuiconsole.boards.log import harmless
 from tuiconsole.profiles.boards import load_profile
+from tuiconsole.ui.monitor.chart import chart
+from tuiconsole.ui.monitor.view import Pattern
 
 
 class Quiet:
@@ -145,3 +147,12 @@ async def test_hostile_text_and_names_are_only_text_everywhere():
                 await operator.back_at_the_panes()
             for line in (operator.screen + operator.app.clipboard).split("\n"):
                 assert harmless(line) == line
+
+
+def test_a_filter_ignores_the_case_of_any_script():
+    assert Pattern("ΟΔΟΣ").passes("ΟΔΟΣΑ") and Pattern("STRASSE").passes("Straße")
+
+
+def test_a_plot_names_the_newest_value_in_full_and_its_middle_exactly():
+    rows = ["".join(part.text for part in row) for row in chart(["-16777217", "16777217"], 60, 12)]
+    assert rows[5].split("┤")[0].strip() == "0" and "#1 16777217 " in rows[-1]

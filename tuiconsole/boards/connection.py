@@ -156,5 +156,6 @@ class Connection:
     def _on_lost(self, cause: str) -> None:
         self.problem = cause
         if self._greeted:
+            self.log.finish_line(self.name)
             self.log.add(self.name, "error", f"link lost: {cause}")
         self._on_change()

@@ -22,7 +22,8 @@ def chart(texts: Sequence[str], width: int, height: int) -> list[Row]:
         low, high = low - max(1, abs(low)), high + max(1, abs(high))
     digits = next((n for n in range(4, 12) if f"{low:.{n - 1}g}" != f"{high:.{n - 1}g}"), 12)
     middle = rows // 2
-    marks = {middle: high - (high - low) * middle / (rows - 1), 0: high, rows - 1: low}
+    part = middle / (rows - 1)
+    marks = {middle: high * (1 - part) + low * part, 0: high, rows - 1: low}
     ticks = [f"{marks[y]:.{digits}g}" if y in marks else "" for y in range(rows)]
     margin = max(7, *map(len, ticks))  # steady, or the plot would shift with each new figure
     across = max(1, width - margin - 1)
@@ -30,7 +31,7 @@ def chart(texts: Sequence[str], width: int, height: int) -> list[Row]:
     for (name, points), colour in zip(series.items(), theme.BOARD_COLOURS, strict=False):
         scaled = [(x / max(1, samples - 1), (value - low) / (high - low)) for x, value in points]
         plot.line(_extremes(scaled, 2 * across), colour)
-        legend += [ink(" ─ ", colour), muted(f"{name} "), ink(f"{points[-1][1]:g} ", colour)]
+        legend += [ink(" ─ ", colour), muted(f"{name} "), ink(f"{points[-1][1]:.15g} ", colour)]
     axis = [[muted(t.rjust(margin)), ink("┤" if t else "│", theme.LINE)] for t in ticks]
     legend.append(muted(f" {samples} samples"))
     return [*(a + row for a, row in zip(axis, plot.rows(), strict=True)), clipped(legend, width)]

@@ -18,13 +18,14 @@ class Pattern:
 
     def __init__(self, typed: str = "") -> None:
         self.typed, self.excludes = typed, typed.startswith("!")
-        self.words = [word for word in typed.removeprefix("!").lower().split("|") if word]
+        self.words = [word for word in typed.removeprefix("!").casefold().split("|") if word]
 
     def __bool__(self) -> bool:
         return bool(self.words)
 
     def passes(self, text: str) -> bool:
-        return not self.words or any(map(text.lower().__contains__, self.words)) != self.excludes
+        has = text.casefold().__contains__
+        return not self.words or any(map(has, self.words)) != self.excludes
 
     def passes_any(self, block: Block) -> bool:
         if self.excludes:
