@@ -61,3 +61,8 @@ def append_whole(path: Path, content: bytes) -> None:
         except OSError:
             file.truncate(end)
             raise
+
+
+def expanded(path: str | Path) -> Path:
+    """As in a shell, `~name` stays as it is if there is no such user. pathlib would raise."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111

@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from helpers import eventually
@@ -115,3 +116,12 @@ async def test_a_file_that_cannot_be_written_is_refused_at_once(tmp_path):
     for path in (tmp_path, tmp_path / "unread"):
         with pytest.raises(InputError, match="Cannot log to"), LogFile(Log(), path):
             pass
+
+
+async def test_a_serial_port_is_no_log_file(gadget):
+    with pytest.raises(InputError, match="serial port"), LogFile(Log(), Path(gadget.port)):
+        pass
+
+
+def test_a_tilde_that_names_no_user_is_part_of_the_name():
+    assert LogFile(Log(), Path("~no such user/log")).path == Path.cwd() / "~no such user/log"

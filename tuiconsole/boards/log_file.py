@@ -1,6 +1,7 @@
 """Appends the log to a file, every line with its time and source."""
 
 import asyncio
+import errno
 import glob
 import os
 import stat
@@ -12,7 +13,7 @@ from typing import Self
 from tuiconsole.boards.history import Block, Kind
 from tuiconsole.boards.log import Log, harmless
 from tuiconsole.errors import InputError
-from tuiconsole.home import home
+from tuiconsole.home import expanded, home
 
 ROTATED_AT = 64 << 20
 KEPT_FILES = 15  # of the default file; no part of a file that the operator named is ever deleted
@@ -42,7 +43,7 @@ class LogFile:
     """
 
     def __init__(self, log: Log, path: Path | None = None) -> None:
-        self.path = path.expanduser().absolute() if path else default_path()
+        self.path = expanded(path).absolute() if path else default_path()
         self._log, self._named = log, path is not None
         self._batch: list[bytes] = []
         self._batch_bytes = 0
@@ -97,6 +98,8 @@ class LogFile:
     def _append(self, data: bytes) -> None:
         self.path.parent.mkdir(parents=True, exist_ok=True)
         with open(self.path, "ab", buffering=0, opener=_open_privately) as file:
+            if file.isatty():  # the screen would be garbled, or a board sent its own words
+                raise OSError(errno.EINVAL, "Is a terminal or a serial port")
             if not self._ends_well and self._ends_in_mid_line(os.fstat(file.fileno())):
                 data = b"\n" + data
             self._ends_well = False

@@ -12,6 +12,7 @@ from tuiconsole.commands import plain
 from tuiconsole.commands.command import Argument, Call, Choice, Command, Outcome
 from tuiconsole.commands.learning import names
 from tuiconsole.errors import InputError
+from tuiconsole.home import expanded
 
 NO_FOLDER = "none"
 USUAL = "auto"
@@ -90,7 +91,7 @@ async def select_classes(call: Call) -> Outcome:
 
 def _sessions(call: Call, folder: str, axes: Sequence[str] = ()) -> list[Capture]:
     """Boards of ours each use their own sensor, unless other firmware forwards one to them."""
-    path = None if folder == NO_FOLDER else Path(folder).expanduser()
+    path = None if folder == NO_FOLDER else expanded(folder)
     ours, others = [b for b in call.boards if b.speaks_frames], plain.among(call.boards)
     if not others:
         return [Capture(board, path, axes=axes) for board in ours]

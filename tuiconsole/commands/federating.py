@@ -2,7 +2,6 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 from tuiconsole.boards.board import Board
@@ -19,6 +18,7 @@ from tuiconsole.federation.merge import RULES
 from tuiconsole.federation.plan import LAYER_MODES, Plan, Watcher
 from tuiconsole.federation.share import can_use_radio, check_same_model
 from tuiconsole.federation.sites.hub import DEFAULT_PORT, Venue, host
+from tuiconsole.home import expanded
 from tuiconsole.profiles.models import Model, load_model, model_names
 from tuiconsole.runs.record import run_folders
 
@@ -82,7 +82,7 @@ def unfinished_choices(
 
 async def federate(call: Call) -> Outcome:
     source, split, rule = ("" if word == USUAL else word for word in call.arguments)
-    data = None if source.isdecimal() else Path(source).expanduser()
+    data = None if source.isdecimal() else expanded(source)
     if data and not data.exists():
         raise InputError(f"'{source}' is neither a whole number of rounds nor the path of data.")
     model = _with_epochs(call.boards[0].model)

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
-from pathlib import Path
 from typing import TypeVar
 
 from tuiconsole.boards import backups
@@ -22,6 +21,7 @@ from tuiconsole.federation import lessons
 from tuiconsole.federation.fitting import FITTED_KEYS, to_learn
 from tuiconsole.federation.lesson import Lesson
 from tuiconsole.federation.share import share, share_all
+from tuiconsole.home import expanded
 from tuiconsole.profiles.models import Model
 from tuiconsole.wire.messages import Job, Part
 
@@ -189,7 +189,7 @@ def _brief(score: Evaluation) -> str:
 
 
 def is_path(source: str) -> bool:
-    return "/" in source or Path(source).expanduser().exists()
+    return "/" in source or expanded(source).exists()
 
 
 async def _read_to_learn(call: Call, source: str) -> Lesson:
@@ -201,7 +201,7 @@ async def _read_to_learn(call: Call, source: str) -> Lesson:
         model = call.boards[0].model
         if model.input or any(b.trained or b.model.differences(model) for b in call.boards):
             raise
-    path = Path(source).expanduser()
+    path = expanded(source)
     fitted, lesson, _ = await asyncio.to_thread(lessons.fit_model, model, path, None, {})
     await together(board.select_model(fitted) for board in call.boards)
     taken = f"The model took the data's labels and channels: {', '.join(fitted.labels)}"
@@ -225,7 +225,7 @@ async def _fit_new_networks(call: Call, source: str) -> Examples | None:
         fitted = next((other for other in begun if _alike_but_for_fitting(model, other)), None)
         if fitted is None and model not in found:
             call.progress(0, "reading")
-            path = Path(source).expanduser()
+            path = expanded(source)
             fit = await asyncio.to_thread(lessons.fit_model, model, path, None, {})
             found[model], examples = fit[0], fit[1].source
         await board.select_model(fitted or found[model])
@@ -249,7 +249,7 @@ async def _read(call: Call, source: str, to_test: bool, examples: Examples | Non
             differences = "; ".join(first.differences(model))
             raise InputError(f"{names([call.boards[0], board])} differ: {differences}.")
     call.progress(0, "reading")
-    path = Path(source).expanduser()
+    path = expanded(source)
     if examples is None:
         lesson = await asyncio.to_thread(lessons.read_for, first, path, to_test=to_test)
     else:

@@ -13,6 +13,7 @@ from tuiconsole.commands import plain
 from tuiconsole.commands.command import Call, Choice, Outcome
 from tuiconsole.commands.learning import names
 from tuiconsole.errors import InputError
+from tuiconsole.home import expanded
 from tuiconsole.links.gatt_link import GattLink
 from tuiconsole.links.serial_link import find_ports
 from tuiconsole.profiles.boards import load_profile
@@ -182,7 +183,7 @@ def _known(fleet: Fleet, target: str) -> Board | None:
 def _find_backup(name: str, board: Board) -> Path:
     kept = backups.backups()
     if name != LATEST:
-        return next((path for path in kept if path.name == name), Path(name).expanduser())
+        return next((path for path in kept if path.name == name), expanded(name))
     if own := [path for path in kept if board.id in path.name]:
         return max(own, key=lambda path: path.stat().st_mtime_ns)
     raise InputError(f"There is no backup of {board.name}.")

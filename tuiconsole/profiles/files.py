@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 
 from tuiconsole.errors import InputError
-from tuiconsole.home import SHIPPED, home
+from tuiconsole.home import SHIPPED, expanded, home
 from tuiconsole.textfile import read_text
 
 StructT = TypeVar("StructT", bound=msgspec.Struct)
@@ -30,7 +30,7 @@ def locate(kind: str, name: str | Path) -> Path:
     known = catalogue(kind)
     if str(name) in known:
         return known[str(name)]
-    path = Path(name).expanduser()
+    path = expanded(name)
     if path.suffix or path.is_file():
         return path
     raise InputError(f"'{name}' is neither a file nor one of the {kind}: {', '.join(known)}.")

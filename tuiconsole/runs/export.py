@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from tuiconsole.errors import InputError
-from tuiconsole.home import write_whole
+from tuiconsole.home import expanded, write_whole
 from tuiconsole.runs import export_header, export_report, export_tables
 from tuiconsole.runs.history import History
 from tuiconsole.runs.snapshot import LAST, Snapshot
@@ -31,7 +31,7 @@ def export(
     overwrite: bool = False,
 ) -> dict[str, object]:
     """With no `runs`, the newest. Returns what `tuiconsole export --json` prints."""
-    kind, out = (kind or out.suffix).lower().removeprefix("."), out.expanduser()
+    kind, out = (kind or out.suffix).lower().removeprefix("."), expanded(out)
     if kind not in KINDS:
         raise InputError(f"{out} is of no known kind; use .{', .'.join(KINDS)}.")
     if out.exists() and not out.is_file():

@@ -17,7 +17,7 @@ from tuiconsole import system
 from tuiconsole.boards.log import Line, Log, harmless
 from tuiconsole.boards.views import Weights
 from tuiconsole.errors import InputError, TuiconsoleError
-from tuiconsole.home import DRAFT, append_whole, home, write_whole
+from tuiconsole.home import DRAFT, append_whole, expanded, home, write_whole
 from tuiconsole.runs import thinning
 from tuiconsole.runs.checkpoint import Checkpoint, DamagedError, require_format
 
@@ -200,8 +200,8 @@ def _age(folder: Path) -> float:
 def find_run(name: str | Path | None = None) -> Run:
     """By its folder, its name, or a part of its name that no other has. By default the newest."""
     name = None if name == LATEST else name
-    if name and (Path(name).expanduser() / "settings.json").exists():
-        return Run(Path(name).expanduser())
+    if name and (expanded(name) / "settings.json").exists():
+        return Run(expanded(name))
     matches = [folder for folder in run_folders() if not name or str(name) in folder.name]
     matches = [folder for folder in matches if folder.name == name] or matches
     if not matches:
