@@ -12,6 +12,7 @@ from tuiconsole.errors import LinkError, TuiconsoleError
 from tuiconsole.wire.messages import Job
 
 _IDLE_POLL_SECONDS = 0.5
+_RESTING_POLL_SECONDS = 1.0
 _BUSY_POLL_SECONDS = 0.08
 # Of a whole fleet, as they share a thread with its work.
 _MOST_POLLS_A_SECOND = 100
@@ -118,5 +119,5 @@ async def _watch_one(board: Board, boards: Sequence[Board], uploading: asyncio.L
             or board.connection.problem
             or (status and (status.job != Job.NONE or status.sharing))
         )
-        pause = _BUSY_POLL_SECONDS if busy else _IDLE_POLL_SECONDS
+        pause = _BUSY_POLL_SECONDS if busy else _RESTING_POLL_SECONDS
         await asyncio.sleep(max(pause, len(boards) / _MOST_POLLS_A_SECOND))
