@@ -14,9 +14,11 @@ from tuiconsole.wire.messages import Part
 Note = Callable[[str], None]
 
 
-async def begin(boards: Sequence[Board], course: Course, note: Note) -> Checkpoint:
+async def begin(
+    boards: Sequence[Board], course: Course, note: Note, adds: bool = True
+) -> Checkpoint:
     """Gives the boards the course's model, and returns where they start from."""
-    await give_model(boards, course.model, note)
+    await give_model(boards, course.model, note, adds)
     if course.plan.share != "off":
         held = await together(board.holdings() for board in boards)
         origins = {holding.origin for holdings in held for holding in holdings}
@@ -31,7 +33,8 @@ async def begin(boards: Sequence[Board], course: Course, note: Note) -> Checkpoi
     return Checkpoint(0, (await boards[0].weights()).ravel(), states)
 
 
-async def give_model(boards: Sequence[Board], model: Model, note: Note) -> None:
+async def give_model(boards: Sequence[Board], model: Model, note: Note, adds: bool = True) -> None:
+    """Without `adds`, weights from elsewhere will replace what the boards have learned."""
     # A model that is too large for one board changes none.
     await together(board.fitting_layout(model) for board in boards)
     replaced = await together(board.select_model(model) for board in boards)
@@ -41,7 +44,8 @@ async def give_model(boards: Sequence[Board], model: Model, note: Note) -> None:
             note(f"{board.name} had another model; `restore {backup}` brings it back.")
         elif board.trained:
             kept = f"`restore {await board.back_up()}` brings back what it had"
-            note(f"{board.name} has this model already, and adds to what it has learned; {kept}.")
+            fate = "adds to what it has learned" if adds else "takes the server's weights"
+            note(f"{board.name} has this model already, and {fate}; {kept}.")
 
 
 async def _stop_auto_share(board: Board, note: Note) -> None:

@@ -93,7 +93,7 @@ class Front(AsyncExitStack):
             self._boards = await at.open_boards(part.first_seat)
             self._first_seat = part.first_seat
         present = [board for board in self._boards if board.connected]
-        start = await seating.begin(present, course, self.watcher.note)
+        start = await seating.begin(present, course, self.watcher.note, adds=model.has_ledger)
         team = team_for(course, self.watcher, start, [board.id for board in present])
         self.team = await self.enter_async_context(team)
         for board in present:

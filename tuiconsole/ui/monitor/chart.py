@@ -33,7 +33,7 @@ def chart(texts: Sequence[str], width: int, height: int) -> list[Row]:
         plot.line(_extremes(scaled, 2 * across), colour)
         legend += [ink(" ─ ", colour), muted(f"{name} "), ink(f"{points[-1][1]:.15g} ", colour)]
     axis = [[muted(t.rjust(margin)), ink("┤" if t else "│", theme.LINE)] for t in ticks]
-    legend.append(muted(f" {samples} samples"))
+    legend.append(muted(f" {samples} sample{'s' * (samples != 1)}"))
     return [*(a + row for a, row in zip(axis, plot.rows(), strict=True)), clipped(legend, width)]
 
 
