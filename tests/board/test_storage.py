@@ -11,6 +11,7 @@ import pytest
 from helpers import RawPort, boards_with, reboot, recording, takes, tiny
 
 from tuiconsole.api import InputError, Job, Mode, TuiconsoleError, bench, share
+from tuiconsole.federation.central import send_weights
 from tuiconsole.federation.seating import read_state
 from tuiconsole.wire import messages as wire
 
@@ -171,3 +172,13 @@ async def test_sums_that_have_overflowed_do_not_replace_the_saved_model(fleet):
         await a.persist()
     await reboot(fleet, a)
     assert (await read_state(a)).numbers == state.numbers
+
+
+async def test_weights_that_a_bench_has_cleared_do_not_count_as_saved(fleet):
+    (board,) = await fleet.add_simulated(1)
+    await board.select_model(tiny("posture-sgd"))
+    raw = (await board.weights() + 1).tobytes()
+    await send_weights(board, raw, zlib.crc32(raw))
+    await board.persist()
+    await board.connection.ask(wire.Bench(1))
+    assert not (await board.refresh()).saved

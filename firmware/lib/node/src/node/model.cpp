@@ -63,7 +63,6 @@ void Model::install_staged() {
                       port_.machine().arena_bytes - arena_used_);
   fingerprint_ = blueprint_.fingerprint();
   clear();
-  changed();
 }
 
 void Model::clear() {
@@ -73,6 +72,7 @@ void Model::clear() {
   blueprint_.confusion.clear();
   blueprint_.learner().init();
   pool().start(port_.machine().id, new_stint());
+  changed();
 }
 
 Failure Model::commit(const Commit& request) {

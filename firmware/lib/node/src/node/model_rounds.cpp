@@ -61,7 +61,6 @@ void Model::abandon_transfer() {
   staged_weights_ = 0;
   if (!incomplete_) return;
   clear();
-  changed();
   boot();
 }
 
